@@ -1,0 +1,9 @@
+/* glibc's byte-swapping macros, from the compiler's built-ins. */
+#ifndef LIBELF_COMPAT_BYTESWAP_H
+#define LIBELF_COMPAT_BYTESWAP_H
+
+#define bswap_16(x) __builtin_bswap16(x)
+#define bswap_32(x) __builtin_bswap32(x)
+#define bswap_64(x) __builtin_bswap64(x)
+
+#endif
