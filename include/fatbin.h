@@ -1,0 +1,567 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libfatbin: which CUDA device code a file holds, and what the driver will do with it.
+ *
+ *	fatbin_open()          file          -> inventory
+ *	fatbin_machine_*()     live or named -> GPUs
+ *	fatbin_check()         file and GPU  -> verdict, reason and advice
+ *	fatbin_preflight()     all three in one call, for the running process
+ *
+ * These hold for every declaration below.
+ *
+ * Failure    A function that takes a struct fatbin_error returns FATBIN_OK or the error's code.
+ *            The error may be NULL. A handle that could not be made is set to NULL.
+ * Ownership  A const pointer that the library returns lives as long as the handle it came from.
+ *            Functions that release a handle accept NULL; other pointer arguments must not be
+ *            NULL unless they say so. An index out of range gives NULL.
+ * Threads    Handles are immutable, so threads may share them. The library starts no thread,
+ *            prints nothing, and never exits or raises a signal.
+ * Growth     Options start with their own size: zero the struct, set .size = sizeof, then set what
+ *            you need. NULL options mean all defaults. Structs that the library returns gain
+ *            fields at the end, so never copy, allocate or index them. Enums gain values.
+ * Text       UTF-8. Sentences and names from a file are free of control characters; their wording
+ *            may change, so branch on the enums and numbers.
+ * Numbers    A compute capability is 10 * major + minor (86 is 8.6), and so is a PTX ISA version.
+ *            A CUDA version is 1000 * major + 10 * minor (12040 is 12.4). Zero is "not known".
+ *
+ * Everything here is in version 1.0.
+ */
+#ifndef LIBFATBIN_H
+#define LIBFATBIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The release of this header. */
+#define LIBFATBIN_VERSION "1.0.0"
+
+/* On Windows, define LIBFATBIN_STATIC when linking the static library. */
+#if defined(LIBFATBIN_STATIC)
+#define FATBIN_API
+#elif defined(_WIN32) && defined(LIBFATBIN_BUILD)
+#define FATBIN_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define FATBIN_API __declspec(dllimport)
+#elif defined(__GNUC__)
+#define FATBIN_API __attribute__((visibility("default")))
+#else
+#define FATBIN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The release of the library in use, such as "1.0.0". */
+FATBIN_API const char *fatbin_version(void);
+
+/* ---- Errors --------------------------------------------------------------------------------- */
+
+/* How a call ended. */
+enum fatbin_status {
+	FATBIN_OK = 0,
+	FATBIN_ERROR_ARGUMENT = 1, /* a bad option, index or piece of text */
+	FATBIN_ERROR_MEMORY = 2,
+	FATBIN_ERROR_IO = 3,	   /* cannot be opened or read, or shrank meanwhile */
+	FATBIN_ERROR_FORMAT = 4,   /* not a kind of file that the library reads */
+	FATBIN_ERROR_DAMAGED = 5,  /* a known kind of file, but truncated or corrupt */
+	FATBIN_ERROR_LIMIT = 6,	   /* past a documented limit */
+	FATBIN_ERROR_AMBIGUOUS = 7 /* a name that fits several GPUs; the text lists them */
+};
+
+/* Owned by the caller, and written only on failure. Its layout never changes. */
+struct fatbin_error {
+	enum fatbin_status code;
+	uint32_t reserved;
+	uint64_t offset; /* where a file is damaged; else 0 */
+	char text[1008]; /* the cause, without the name of the file */
+};
+
+/* ---- Targets -------------------------------------------------------------------------------- */
+
+/* What an image is made of. */
+enum fatbin_code {
+	FATBIN_CODE_OTHER = 0, /* an entry kind whose effect is not known */
+	FATBIN_CODE_SASS = 1,  /* machine code: a cubin */
+	FATBIN_CODE_PTX = 2,   /* text that the driver compiles */
+	FATBIN_CODE_LTO = 3    /* link-time IR, which the driver never loads by itself */
+};
+
+/* What an image was built for. Two targets are the same if their names are. */
+struct fatbin_target {
+	const char *name; /* "sm_90a", "compute_120", "lto_80", or "kind128_100" for others */
+	enum fatbin_code code;
+	uint32_t cc;
+	char suffix; /* 'a' (this GPU only), 'f' (this family) or 0 */
+};
+
+/* A set of targets: SASS first, then PTX, then the rest, each from old to new. */
+typedef struct fatbin_targets fatbin_targets;
+
+/*
+ * Reads a list in any of the usual spellings, in any letter case: "sm_80,compute_120", CMake's
+ * "80-real;90a;120-virtual", PyTorch's "8.0 9.0a 12.0+PTX" or "Ampere", and nvcc's
+ * "-gencode arch=compute_80,code=sm_80". Release the set with fatbin_targets_free().
+ */
+FATBIN_API enum fatbin_status fatbin_targets_parse(const char *text, fatbin_targets **targets,
+						   struct fatbin_error *error);
+
+/* The index-th target of a set. */
+FATBIN_API const struct fatbin_target *fatbin_targets_get(const fatbin_targets *targets,
+							  size_t index);
+
+/* Releases a set made by fatbin_targets_parse(). */
+FATBIN_API void fatbin_targets_free(fatbin_targets *targets);
+
+/* ---- Files ---------------------------------------------------------------------------------- */
+
+/* The inventory of one file. It keeps the file open, to read payloads on demand. */
+typedef struct fatbin_file fatbin_file;
+
+/* When to search data sections for containers, which costs a read of those sections. */
+enum fatbin_sweep {
+	FATBIN_SWEEP_AUTO = 0,	  /* if the usual sections hold no code */
+	FATBIN_SWEEP_IF_CUDA = 1, /* likewise, but only if the file has or imports parts of CUDA */
+	FATBIN_SWEEP_ALWAYS = 2
+};
+
+/* Options of the three fatbin_open functions. */
+struct fatbin_open_options {
+	size_t size;
+	const char *name; /* the name of a file in memory; NVIDIA's archives are known by it */
+	enum fatbin_sweep sweep;
+	uint32_t reserved; /* zero */
+};
+
+/*
+ * Reads the headers of an ELF, PE or COFF file, an archive of objects, or a bare fat binary, cubin
+ * or PTX file. The content decides which it is. Nothing is executed or mapped.
+ */
+FATBIN_API enum fatbin_status fatbin_open(const char *path,
+					  const struct fatbin_open_options *options,
+					  fatbin_file **file, struct fatbin_error *error);
+
+/* The same for bytes, which must stay unchanged until fatbin_close(). */
+FATBIN_API enum fatbin_status fatbin_open_memory(const void *data, size_t size,
+						 const struct fatbin_open_options *options,
+						 fatbin_file **file, struct fatbin_error *error);
+
+/*
+ * The same for an open regular file: a descriptor, or a HANDLE on Windows. The library works on a
+ * duplicate, so the caller may close its own. On Windows, reading moves the file position.
+ */
+FATBIN_API enum fatbin_status fatbin_open_descriptor(intptr_t descriptor,
+						     const struct fatbin_open_options *options,
+						     fatbin_file **file,
+						     struct fatbin_error *error);
+
+/* Releases a file and all that was reached through it. */
+FATBIN_API void fatbin_close(fatbin_file *file);
+
+/* Kinds of file. */
+enum fatbin_format {
+	FATBIN_FORMAT_UNKNOWN = 0,
+	FATBIN_FORMAT_ELF = 1,
+	FATBIN_FORMAT_PE = 2,
+	FATBIN_FORMAT_COFF = 3,
+	FATBIN_FORMAT_ARCHIVE = 4,
+	FATBIN_FORMAT_FATBIN = 5,
+	FATBIN_FORMAT_CUBIN = 6,
+	FATBIN_FORMAT_PTX = 7
+};
+
+/* How much of a file's start fatbin_identify() looks at. */
+#define FATBIN_IDENTIFY_SIZE 4096
+
+/*
+ * The kind of file that starts with these bytes, to pass over the rest of a stream cheaply. Opening
+ * a file of FATBIN_FORMAT_UNKNOWN always fails; opening any other still may.
+ */
+FATBIN_API enum fatbin_format fatbin_identify(const void *start, size_t size);
+
+/* The name of a format: "elf", "pe", "coff", "archive", "fatbin", "cubin", "ptx" or "unknown". */
+FATBIN_API const char *fatbin_format_name(enum fatbin_format format);
+
+/* How a file gets its CUDA runtime. */
+enum fatbin_runtime {
+	FATBIN_RUNTIME_NONE = 0, /* none was found */
+	FATBIN_RUNTIME_SHARED = 1,
+	FATBIN_RUNTIME_STATIC = 2
+};
+
+/* Facts about a file as a whole. */
+struct fatbin_info {
+	enum fatbin_format format;
+	enum fatbin_runtime runtime;
+	uint32_t runtime_version;
+	const char *runtime_name;      /* "12.4", "12" if only the major is known, or NULL */
+	const fatbin_targets *targets; /* of all containers that hold code */
+	size_t container_count;
+	uint64_t size;
+	/* What a loader needs to find the dependencies. Strings are the file's bytes, or NULL. */
+	const char *soname;  /* DT_SONAME, or the name in a DLL's export table */
+	const char *rpath;   /* DT_RPATH */
+	const char *runpath; /* DT_RUNPATH */
+	uint32_t machine;    /* e_machine of ELF, Machine of PE and COFF */
+	uint32_t bits;	     /* 32 or 64 for ELF and PE */
+};
+
+/* The facts about a file. */
+FATBIN_API const struct fatbin_info *fatbin_file_info(const fatbin_file *file);
+
+/* What a library is, as far as its name tells. */
+enum fatbin_provider {
+	FATBIN_PROVIDER_OTHER = 0,
+	FATBIN_PROVIDER_CUDA = 1,  /* the CUDA runtime, or a library named for CUDA */
+	FATBIN_PROVIDER_DRIVER = 2 /* a part of the display driver */
+};
+
+/* A library that a file needs. */
+struct fatbin_import {
+	const char *name; /* the file's bytes, which need not be UTF-8 */
+	enum fatbin_provider provider;
+	int late; /* loaded on first use: a delay import, or a kernel library of cuDNN */
+};
+
+/* The index-th library that a file needs, in the loader's order. */
+FATBIN_API const struct fatbin_import *fatbin_file_import(const fatbin_file *file, size_t index);
+
+/* ---- Containers and images ------------------------------------------------------------------ */
+
+/* How a container comes to be loaded. */
+enum fatbin_role {
+	FATBIN_ROLE_UNIT = 0,	/* a translation unit that the runtime registers */
+	FATBIN_ROLE_LINKED = 1, /* the output of a device link (-rdc) */
+	FATBIN_ROLE_INPUT = 2,	/* relocatable code, from which the driver can relink */
+	FATBIN_ROLE_DATA = 3	/* found among data: the program decides when to load it */
+};
+
+/* One piece of device code, built for one or more targets. A bare cubin or PTX file is one too. */
+struct fatbin_container {
+	const char *section; /* "" where there is none */
+	const char *member;  /* of an archive, or NULL */
+	uint64_t offset;     /* in the file; for a thin archive, in the member's own file */
+	uint64_t size;
+	size_t image_count;
+	enum fatbin_role role;
+};
+
+/* How a payload is stored. */
+enum fatbin_compression {
+	FATBIN_COMPRESSION_NONE = 0,
+	FATBIN_COMPRESSION_ZLIB = 1,
+	FATBIN_COMPRESSION_LZ4 = 2,
+	FATBIN_COMPRESSION_ZSTD = 3
+};
+
+/* One build of a container's code. */
+struct fatbin_image {
+	const struct fatbin_target *target;
+	uint64_t stored_size; /* in the file, with its header and padding */
+	uint64_t size;	      /* of the payload, as fatbin_image_read() gives it */
+	uint32_t ptx_isa;     /* PTX only */
+	enum fatbin_compression compression;
+	int opaque; /* scrambled by the compiler, as LTO IR is: it is read as stored */
+};
+
+/* The index-th container, in the order of the file. */
+FATBIN_API const struct fatbin_container *fatbin_file_container(const fatbin_file *file,
+								size_t index);
+
+/* The index-th image of a container. */
+FATBIN_API const struct fatbin_image *fatbin_file_image(const fatbin_file *file, size_t container,
+							size_t index);
+
+/*
+ * Sets *counts to whether the file's verdict rests on this container. It does not for the link
+ * stub, for units without a kernel or variable, or for link inputs and data beside ordinary units.
+ */
+FATBIN_API enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t container,
+						      int *counts, struct fatbin_error *error);
+
+/* Copies a container as stored, as cuModuleLoadData() takes it. capacity must reach its size. */
+FATBIN_API enum fatbin_status fatbin_container_read(const fatbin_file *file, size_t container,
+						    void *buffer, size_t capacity,
+						    struct fatbin_error *error);
+
+/* Unpacks the payload of an image. capacity must reach the image's size. */
+FATBIN_API enum fatbin_status fatbin_image_read(const fatbin_file *file, size_t container,
+						size_t image, void *buffer, size_t capacity,
+						struct fatbin_error *error);
+
+/* A kernel of one image. A figure is -1 where the image does not state it, as in all PTX. */
+struct fatbin_kernel {
+	const char *name; /* mangled; the file's bytes, which need not be UTF-8 */
+	int64_t registers;
+	int64_t shared_bytes;
+	int64_t code_bytes;
+};
+
+/* Receives a kernel, which is valid during the call only. Returns nonzero to stop. */
+typedef int fatbin_kernel_visitor(const struct fatbin_kernel *kernel, void *context);
+
+/* Unpacks an image and visits its kernels. Only SASS and PTX have any. */
+FATBIN_API enum fatbin_status fatbin_image_kernels(const fatbin_file *file, size_t container,
+						   size_t image, fatbin_kernel_visitor *visit,
+						   void *context, struct fatbin_error *error);
+
+/* ---- GPUs ----------------------------------------------------------------------------------- */
+
+/* A list of GPUs, each with its driver. */
+typedef struct fatbin_machine fatbin_machine;
+
+/* Which images the driver may use. */
+enum fatbin_jit {
+	FATBIN_JIT_DEFAULT = 0,	   /* the environment's mode for live GPUs; else AUTO */
+	FATBIN_JIT_AUTO = 1,	   /* SASS, else PTX */
+	FATBIN_JIT_FORCE = 2,	   /* PTX only: CUDA_FORCE_PTX_JIT=1 */
+	FATBIN_JIT_OFF = 3,	   /* SASS only: CUDA_DISABLE_PTX_JIT=1 */
+	FATBIN_JIT_NEITHER = 4,	   /* both variables are set, which leaves nothing */
+	FATBIN_JIT_ENVIRONMENT = 5 /* the environment's mode, for any GPU */
+};
+
+/* Whom to ask about the live GPUs. */
+enum fatbin_probe {
+	FATBIN_PROBE_CUDA = 0, /* exact; but cuInit() takes about 200 ms and spoils a later fork */
+	FATBIN_PROBE_NVML = 1  /* faster and safe before a fork; cannot always number the GPUs */
+};
+
+/* Options of the functions that make a machine. */
+struct fatbin_machine_options {
+	size_t size;
+	/*
+	 * For GPUs that are not live: a CUDA level ("12.4") or a driver version ("550.54.14").
+	 * NULL is what a description states, or else the newest driver that supports the GPU.
+	 */
+	const char *driver;
+	enum fatbin_jit jit;
+	enum fatbin_probe probe;
+};
+
+/* Whether CUDA programs see a GPU. */
+enum fatbin_visibility {
+	FATBIN_GPU_VISIBLE = 0,
+	FATBIN_GPU_HIDDEN = 1,	 /* installed, but CUDA is not showing it */
+	FATBIN_GPU_UNCERTAIN = 2 /* CUDA_VISIBLE_DEVICES numbers it in an order that NVML lacks */
+};
+
+/* A GPU with its driver. Only the library makes these. */
+struct fatbin_gpu {
+	const char *name;	    /* "" for a bare compute capability */
+	const char *architecture;   /* "Ampere", or NULL if it is not in the tables */
+	const char *uuid;	    /* "GPU-...", or NULL */
+	const char *driver_version; /* "550.54.14", or NULL */
+	uint32_t cc;
+	uint32_t cores_per_sm;
+	uint32_t driver_cuda; /* the driver's CUDA level; 0 stands for the newest there is */
+	int driver_assumed;   /* no driver was stated: this is the newest that supports the GPU */
+	int index;	      /* its number in CUDA or in a description, or -1 */
+	enum fatbin_jit jit;  /* AUTO, FORCE, OFF or NEITHER */
+	enum fatbin_visibility visibility;
+};
+
+/* Why a live machine shows no GPU. */
+enum fatbin_trouble {
+	FATBIN_TROUBLE_NONE = 0,
+	FATBIN_TROUBLE_NO_DRIVER = 1,
+	FATBIN_TROUBLE_STUB = 2,      /* the toolkit's stub was loaded in place of the driver */
+	FATBIN_TROUBLE_NO_DEVICE = 3, /* none is installed, supported or visible */
+	FATBIN_TROUBLE_MISMATCH = 4,  /* the driver library does not fit its kernel module */
+	FATBIN_TROUBLE_OTHER = 5
+};
+
+/*
+ * The GPUs of this machine: the visible ones in CUDA's order, then any others that NVML knows.
+ * No context is created. Having no GPU or driver is not an error: see fatbin_machine_trouble().
+ */
+FATBIN_API enum fatbin_status fatbin_machine_live(const struct fatbin_machine_options *options,
+						  fatbin_machine **machine,
+						  struct fatbin_error *error);
+
+/*
+ * One GPU, given as "8.6", "sm_86" or a product name as people write it ("rtx3070"). With a NULL
+ * name, one GPU of each compute capability that has a product.
+ */
+FATBIN_API enum fatbin_status fatbin_machine_named(const char *name,
+						   const struct fatbin_machine_options *options,
+						   fatbin_machine **machine,
+						   struct fatbin_error *error);
+
+/*
+ * The GPUs in saved output of nvidia-smi (table, -L, -q or CSV) or deviceQuery. The text is UTF-8,
+ * or UTF-16 with a byte order mark, as PowerShell saves it.
+ */
+FATBIN_API enum fatbin_status fatbin_machine_parse(const void *text, size_t size,
+						   const struct fatbin_machine_options *options,
+						   fatbin_machine **machine,
+						   struct fatbin_error *error);
+
+/* The index-th GPU of a machine. */
+FATBIN_API const struct fatbin_gpu *fatbin_machine_gpu(const fatbin_machine *machine, size_t index);
+
+/* Why no GPU is visible. If sentence is not NULL, it is set to the same in words, or to "". */
+FATBIN_API enum fatbin_trouble fatbin_machine_trouble(const fatbin_machine *machine,
+						      const char **sentence);
+
+/* Releases a machine and its GPUs. */
+FATBIN_API void fatbin_machine_free(fatbin_machine *machine);
+
+/* ---- Verdicts ------------------------------------------------------------------------------- */
+
+/* What the driver will do. A good verdict promises that code loads, not that the program works. */
+enum fatbin_verdict {
+	FATBIN_VERDICT_UNKNOWN = 0, /* cannot be told; never a reason to stop */
+	FATBIN_VERDICT_NATIVE = 1,  /* SASS serves all the code that counts */
+	FATBIN_VERDICT_JIT = 2,	    /* loads, after the driver compiles or relinks it */
+	FATBIN_VERDICT_PARTIAL = 3, /* some kernels or variables have no image */
+	FATBIN_VERDICT_FAILS = 4,   /* nothing loads, or the driver does not fit */
+	FATBIN_VERDICT_NONE = 5	    /* no device code was found */
+};
+
+/* The name of a verdict: "unknown", "native", "jit", "partial", "fails" or "none". */
+FATBIN_API const char *fatbin_verdict_name(enum fatbin_verdict verdict);
+
+/* The verdict of two files together: fails, partial, unknown, jit, native, none, worst first. */
+FATBIN_API enum fatbin_verdict fatbin_verdict_worse(enum fatbin_verdict a, enum fatbin_verdict b);
+
+/* Bits of fatbin_check_options.flags. */
+enum fatbin_check_flag {
+	FATBIN_CHECK_DEEP = 1,	 /* also read the payload that the driver would pick */
+	FATBIN_CHECK_STRICT = 2, /* excuse no unit: not NVIDIA's, nor those for a or f targets */
+	FATBIN_CHECK_VENDOR = 4	 /* treat the file like NVIDIA's libraries, which choose by GPU */
+};
+
+/* Options of fatbin_check() and fatbin_container_pick(). */
+struct fatbin_check_options {
+	size_t size;
+	const struct fatbin_target *without; /* judge as if these images were not there */
+	uint64_t flags;
+};
+
+/* What the driver will do with one container. Owned by the caller; its layout never changes. */
+struct fatbin_pick {
+	enum fatbin_verdict verdict; /* NATIVE, JIT, FAILS or UNKNOWN */
+	int cuda_error;		     /* the CUresult: 0 if it loads, -1 if unknown */
+	int image;		     /* the image that loads, or -1 */
+};
+
+/* Predicts cuModuleLoadData() on one container by itself, with no runtime and no relinking. */
+FATBIN_API enum fatbin_status fatbin_container_pick(const fatbin_file *file, size_t container,
+						    const struct fatbin_gpu *gpu,
+						    const struct fatbin_check_options *options,
+						    struct fatbin_pick *pick,
+						    struct fatbin_error *error);
+
+/* The verdict of one file on one GPU. It outlives both. */
+struct fatbin_result {
+	enum fatbin_verdict verdict;
+	int cuda_error;	     /* in today's numbering: 0 if the code loads, -1 if unknown */
+	const char *message; /* the text of that error as programs print it, or NULL */
+	const char *reason;  /* why, in a sentence or two */
+	const char *target;  /* the name of the target that most of the code loads from, or NULL */
+	/* The oldest driver under which the file loads on this GPU. 0 and NULL if none does. */
+	uint32_t oldest_driver_cuda;
+	const char *oldest_driver; /* such as "525.60.13" */
+	/* For FATBIN_VERDICT_PARTIAL; else 0 and NULL. */
+	size_t units;
+	size_t units_failing;
+	const char *symbol; /* a mangled kernel or variable that will fail, if one has a name */
+};
+
+/* Judges a file on a GPU. Release the result with fatbin_result_free(). */
+FATBIN_API enum fatbin_status fatbin_check(const fatbin_file *file, const struct fatbin_gpu *gpu,
+					   const struct fatbin_check_options *options,
+					   const struct fatbin_result **result,
+					   struct fatbin_error *error);
+
+/* Whom a piece of advice is for. */
+enum fatbin_advice_kind {
+	FATBIN_ADVICE_NOTE = 0,	  /* nothing needs doing */
+	FATBIN_ADVICE_FIX = 1,	  /* for whoever runs the program */
+	FATBIN_ADVICE_REBUILD = 2 /* for whoever builds it */
+};
+
+/* One piece of advice. */
+struct fatbin_advice {
+	const char *text;
+	enum fatbin_advice_kind kind;
+};
+
+/* The index-th piece of advice of a result, most useful first. */
+FATBIN_API const struct fatbin_advice *fatbin_result_advice(const struct fatbin_result *result,
+							    size_t index);
+
+/* Releases a result of fatbin_check(). */
+FATBIN_API void fatbin_result_free(const struct fatbin_result *result);
+
+/* ---- Processes ------------------------------------------------------------------------------ */
+
+/* An executable or library that a process has loaded. Strings are the system's bytes. */
+struct fatbin_module {
+	const char *path; /* as the process knows it */
+	/* Opens the very file that is loaded, in another container too; NULL if it is gone. */
+	const char *open_path;
+};
+
+/* Receives a module, which is valid during the call only. Returns nonzero to stop. */
+typedef int fatbin_module_visitor(const struct fatbin_module *module, void *context);
+
+/* Visits the modules of a process (0 is this one), less the display driver's own. */
+FATBIN_API enum fatbin_status fatbin_process_modules(uint32_t pid, fatbin_module_visitor *visit,
+						     void *context, struct fatbin_error *error);
+
+/* Options of fatbin_preflight(). The default is every module on every visible GPU. */
+struct fatbin_preflight_options {
+	size_t size;
+	const char *module_path;    /* judge only this file, loaded or not */
+	const void *module_address; /* or only the module that holds this address */
+	uint64_t flags;		    /* of enum fatbin_check_flag */
+	enum fatbin_probe probe;
+	int one_gpu; /* nonzero: judge only CUDA's device number gpu_index */
+	int gpu_index;
+	uint32_t reserved; /* zero */
+};
+
+/* What fatbin_preflight() found. */
+struct fatbin_report {
+	enum fatbin_verdict verdict; /* on the GPU that fares best */
+	const char *message;	     /* lines fit to show an end user; never NULL */
+	enum fatbin_trouble trouble; /* why there was no GPU to judge */
+};
+
+/* The part of a report about one GPU. */
+struct fatbin_report_gpu {
+	const struct fatbin_gpu *gpu;
+	enum fatbin_verdict verdict;	    /* of the module that fares worst */
+	const char *message;		    /* this GPU's lines of the report's message */
+	const char *module;		    /* that module's path, or NULL */
+	const struct fatbin_result *result; /* and its result, or NULL */
+};
+
+/*
+ * The start-up check. Returns nonzero only if device code of this process is known not to load, in
+ * whole or in part, on every GPU that was judged. In all other cases it returns 0 and the
+ * application should go on: with no driver, an unknown verdict or a failure of the check too.
+ *
+ *	const struct fatbin_report *report;
+ *	if (fatbin_preflight(NULL, &report))
+ *		fprintf(stderr, "%s\n", report->message);
+ *	fatbin_report_free(report);
+ *
+ * report may be NULL. Otherwise *report is always set, even when memory runs out.
+ */
+FATBIN_API int fatbin_preflight(const struct fatbin_preflight_options *options,
+				const struct fatbin_report **report);
+
+/* The index-th GPU that a report judges. */
+FATBIN_API const struct fatbin_report_gpu *fatbin_report_get(const struct fatbin_report *report,
+							     size_t index);
+
+/* Releases a report. */
+FATBIN_API void fatbin_report_free(const struct fatbin_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,65 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct fb_block {
+	struct fb_block *next;
+	max_align_t data[];
+};
+
+void *fb_array_push(struct fb_array *array, size_t item_size)
+{
+	if (array->count == array->capacity) {
+		size_t capacity = array->capacity ? 2 * array->capacity : 8;
+		void *items = realloc(array->items, capacity * item_size);
+
+		if (!items)
+			return NULL;
+		array->items = items;
+		array->capacity = capacity;
+	}
+	return memset((char *)array->items + array->count++ * item_size, 0, item_size);
+}
+
+void *fb_pool_alloc(struct fb_pool *pool, size_t size)
+{
+	struct fb_block *block = calloc(1, sizeof(*block) + size);
+
+	if (!block)
+		return NULL;
+	block->next = pool->blocks;
+	pool->blocks = block;
+	pool->bytes += sizeof(*block) + size;
+	return block->data;
+}
+
+char *fb_pool_string(struct fb_pool *pool, const char *string)
+{
+	size_t size = strlen(string) + 1;
+	char *copy = fb_pool_alloc(pool, size);
+
+	return copy ? memcpy(copy, string, size) : NULL;
+}
+
+char *fb_pool_printable(struct fb_pool *pool, const char *string)
+{
+	char *copy = fb_pool_string(pool, string);
+
+	if (copy)
+		fb_make_printable(copy);
+	return copy;
+}
+
+void fb_pool_free(struct fb_pool *pool)
+{
+	while (pool->blocks) {
+		struct fb_block *next = pool->blocks->next;
+
+		free(pool->blocks);
+		pool->blocks = next;
+	}
+	pool->bytes = 0;
+}

@@ -1,0 +1,38 @@
+/* All that the library asks of the operating system: os_posix.c and os_win32.c. */
+#ifndef FB_OS_H
+#define FB_OS_H
+
+#include "base/error.h"
+
+/* Both give a C library descriptor, which libelf needs, and refuse all but regular files. */
+fb_status fb_os_open(const char *path, int *fd, uint64_t *size, struct fatbin_error *error);
+fb_status fb_os_duplicate(intptr_t descriptor, int *fd, uint64_t *size, struct fatbin_error *error);
+
+/* Reads at least one byte at offset, unless the file ends there. Threads may share fd. */
+fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t *got,
+		     struct fatbin_error *error);
+void fb_os_close(int fd);
+
+/* Copies a variable of the environment, cut to size. False if it is not set. */
+bool fb_os_getenv(const char *name, char *value, size_t size);
+
+/* Converts UTF-16 that starts with a byte order mark. The caller frees the string. */
+fb_status fb_os_decode_utf16(const void *data, size_t size, char **string,
+			     struct fatbin_error *error);
+
+enum fb_driver_library {
+	FB_LIBRARY_CUDA,
+	FB_LIBRARY_NVML,
+};
+
+typedef void (*fb_function)(void);
+
+/* NULL if it is not installed. It stays loaded: the driver's threads run its code. */
+void *fb_os_load(enum fb_driver_library which);
+fb_function fb_os_function(void *library, const char *name);
+
+/* Visits the modules of a process (0 is this one): all, or the one that holds an address. */
+fb_status fb_os_modules(uint32_t pid, const void *address, fatbin_module_visitor *visit,
+			void *context, struct fatbin_error *error);
+
+#endif

@@ -1,0 +1,239 @@
+#include "base/os.h"
+
+#include <windows.h>
+
+#include <fcntl.h>
+#include <io.h>
+#include <psapi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "base/bytes.h"
+
+#define MAX_LONG_PATH 32768
+#define MAX_MODULES 8192
+
+static char *to_utf8(const wchar_t *wide, int length)
+{
+	int size = WideCharToMultiByte(CP_UTF8, 0, wide, length, NULL, 0, NULL, NULL);
+	char *string = calloc(1, (size_t)size + 1);
+
+	if (string)
+		WideCharToMultiByte(CP_UTF8, 0, wide, length, string, size, NULL, NULL);
+	return string;
+}
+
+static fb_status system_error(struct fatbin_error *error, const char *action)
+{
+	wchar_t wide[256] = L"unknown error";
+	char *cause;
+
+	FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
+		       GetLastError(), 0, wide, FB_COUNT(wide), NULL);
+	cause = to_utf8(wide, -1);
+	if (!cause)
+		return fb_no_memory(error);
+	fb_error_set(error, FATBIN_ERROR_IO, 0, "cannot %s: %s", action, fb_trim(cause));
+	free(cause);
+	return FATBIN_ERROR_IO;
+}
+
+/* Only the \\?\ form of a path may exceed 260 characters. out holds MAX_LONG_PATH. */
+static bool to_long_path(const char *path, wchar_t *out, wchar_t *scratch)
+{
+	DWORD length;
+
+	if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, out, MAX_LONG_PATH))
+		return false;
+	length = GetFullPathNameW(out, MAX_LONG_PATH - 8, scratch, NULL);
+	if (!length || length >= MAX_LONG_PATH - 8)
+		return false;
+	if (wcsncmp(scratch, L"\\\\", 2) != 0)
+		swprintf(out, MAX_LONG_PATH, L"\\\\?\\%ls", scratch);
+	else if (scratch[2] != L'?' && scratch[2] != L'.')
+		swprintf(out, MAX_LONG_PATH, L"\\\\?\\UNC%ls", scratch + 1);
+	return true;
+}
+
+static fb_status adopt(HANDLE handle, int *fd, uint64_t *size, struct fatbin_error *error)
+{
+	LARGE_INTEGER length;
+
+	if (GetFileType(handle) != FILE_TYPE_DISK || !GetFileSizeEx(handle, &length)) {
+		CloseHandle(handle);
+		return fb_fail(error, FATBIN_ERROR_IO, "not a regular file");
+	}
+	*size = (uint64_t)length.QuadPart;
+	*fd = _open_osfhandle((intptr_t)handle, _O_RDONLY | _O_NOINHERIT);
+	if (*fd >= 0)
+		return FATBIN_OK;
+	CloseHandle(handle);
+	return fb_fail(error, FATBIN_ERROR_IO, "cannot open: too many open files");
+}
+
+fb_status fb_os_open(const char *path, int *fd, uint64_t *size, struct fatbin_error *error)
+{
+	wchar_t *wide = malloc(sizeof(*wide) * 2 * MAX_LONG_PATH);
+	HANDLE handle = INVALID_HANDLE_VALUE;
+	fb_status status;
+
+	if (!wide)
+		return fb_no_memory(error);
+	if (to_long_path(path, wide, wide + MAX_LONG_PATH))
+		handle = CreateFileW(wide, GENERIC_READ,
+				     FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+				     OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
+	status = handle == INVALID_HANDLE_VALUE ? system_error(error, "open")
+						: adopt(handle, fd, size, error);
+	free(wide);
+	return status;
+}
+
+fb_status fb_os_duplicate(intptr_t descriptor, int *fd, uint64_t *size, struct fatbin_error *error)
+{
+	HANDLE self = GetCurrentProcess();
+	HANDLE copy;
+
+	if (!DuplicateHandle(self, (HANDLE)descriptor, self, &copy, 0, FALSE,
+			     DUPLICATE_SAME_ACCESS))
+		return system_error(error, "open");
+	return adopt(copy, fd, size, error);
+}
+
+fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t *got,
+		     struct fatbin_error *error)
+{
+	OVERLAPPED position = { .Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32) };
+	DWORD count = 0;
+
+	if (!ReadFile((HANDLE)_get_osfhandle(fd), buffer, (DWORD)fb_min(size, 16 * FB_MIB), &count,
+		      &position) &&
+	    GetLastError() != ERROR_HANDLE_EOF)
+		return system_error(error, "read");
+	*got = count;
+	return FATBIN_OK;
+}
+
+void fb_os_close(int fd)
+{
+	_close(fd);
+}
+
+bool fb_os_getenv(const char *name, char *value, size_t size)
+{
+	DWORD length;
+
+	/* getenv() would read this C library's copy, which the host's changes do not reach. */
+	SetLastError(ERROR_SUCCESS);
+	length = GetEnvironmentVariableA(name, value, (DWORD)size);
+	if (!length || length >= size)
+		value[0] = '\0';
+	return length || GetLastError() != ERROR_ENVVAR_NOT_FOUND;
+}
+
+fb_status fb_os_decode_utf16(const void *data, size_t size, char **string,
+			     struct fatbin_error *error)
+{
+	const uint8_t *bytes = data;
+	size_t count = size / 2;
+	wchar_t *wide = calloc(count, sizeof(*wide));
+
+	if (!wide)
+		return fb_no_memory(error);
+	for (size_t i = 1; i < count; i++)
+		wide[i - 1] = (wchar_t)fb_load(bytes + 2 * i, 2, bytes[0] == 0xfe);
+	*string = to_utf8(wide, -1);
+	free(wide);
+	return *string ? FATBIN_OK : fb_no_memory(error);
+}
+
+/* By full path only: the default search would load a DLL that lies beside an inspected file. */
+static HMODULE load_from(const wchar_t *directory, const wchar_t *name)
+{
+	wchar_t path[2 * MAX_PATH];
+
+	swprintf(path, FB_COUNT(path), L"%ls\\%ls", directory, name);
+	return LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
+}
+
+void *fb_os_load(enum fb_driver_library which)
+{
+	wchar_t directory[MAX_PATH];
+	HMODULE library = NULL;
+	DWORD length = GetSystemDirectoryW(directory, MAX_PATH);
+
+	if (length && length < MAX_PATH)
+		library = load_from(directory,
+				    which == FB_LIBRARY_CUDA ? L"nvcuda.dll" : L"nvml.dll");
+	if (library || which == FB_LIBRARY_CUDA)
+		return library;
+	length = GetEnvironmentVariableW(L"ProgramW6432", directory, MAX_PATH);
+	if (!length || length >= MAX_PATH)
+		return NULL;
+	return load_from(directory, L"NVIDIA Corporation\\NVSMI\\nvml.dll");
+}
+
+fb_function fb_os_function(void *library, const char *name)
+{
+	return (fb_function)GetProcAddress(library, name);
+}
+
+struct module_list {
+	HMODULE handles[MAX_MODULES];
+	wchar_t path[MAX_LONG_PATH];
+};
+
+static bool holds(HANDLE process, HMODULE module, const void *address)
+{
+	MODULEINFO info;
+
+	return GetModuleInformation(process, module, &info, sizeof(info)) &&
+	       (uintptr_t)address - (uintptr_t)info.lpBaseOfDll < info.SizeOfImage;
+}
+
+static fb_status visit_modules(HANDLE process, struct module_list *list, const void *address,
+			       fatbin_module_visitor *visit, void *context,
+			       struct fatbin_error *error)
+{
+	DWORD bytes;
+	int stop = 0;
+
+	if (!EnumProcessModulesEx(process, list->handles, sizeof(list->handles), &bytes,
+				  LIST_MODULES_ALL))
+		return system_error(error, "list the loaded libraries");
+	for (size_t i = 0; !stop && i < fb_min(bytes / sizeof(HMODULE), MAX_MODULES); i++) {
+		char *path;
+
+		if ((address && !holds(process, list->handles[i], address)) ||
+		    !GetModuleFileNameExW(process, list->handles[i], list->path, MAX_LONG_PATH))
+			continue;
+		path = to_utf8(list->path, -1);
+		if (!path)
+			return fb_no_memory(error);
+		stop = visit(&(struct fatbin_module){ path, path }, context);
+		free(path);
+	}
+	return FATBIN_OK;
+}
+
+fb_status fb_os_modules(uint32_t pid, const void *address, fatbin_module_visitor *visit,
+			void *context, struct fatbin_error *error)
+{
+	HANDLE process = pid ? OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, pid)
+			     : GetCurrentProcess();
+	struct module_list *list;
+	fb_status status;
+
+	if (!process && GetLastError() == ERROR_INVALID_PARAMETER)
+		return fb_fail(error, FATBIN_ERROR_IO, "no such process");
+	if (!process)
+		return system_error(error, "list the loaded libraries");
+	list = malloc(sizeof(*list));
+	status = list ? visit_modules(process, list, address, visit, context, error)
+		      : fb_no_memory(error);
+	free(list);
+	if (pid)
+		CloseHandle(process);
+	return status;
+}

@@ -1,0 +1,135 @@
+#include "base/reader.h"
+
+#include <stdlib.h>
+
+#include "base/os.h"
+
+/* Headers lie far apart, and copying more than this costs more than the reads it saves. */
+#define WINDOW_SIZE 1024
+/* A search grows its reads up to a size that still fits the processor's cache. */
+#define LARGEST_SEARCH_STEP (128 * FB_KIB)
+
+static fb_status check_range(const struct fb_source *source, uint64_t offset, uint64_t size,
+			     struct fatbin_error *error)
+{
+	if (fb_within(offset, size, source->size))
+		return FATBIN_OK;
+	return fb_damaged(error, offset, "truncated: %llu bytes at offset %llu lie past its end",
+			  (unsigned long long)size, (unsigned long long)offset);
+}
+
+fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *buffer, size_t size,
+			 struct fatbin_error *error)
+{
+	size_t got = 0;
+
+	FB_TRY(check_range(source, offset, size, error));
+	if (source->memory) {
+		if (size)
+			memcpy(buffer, source->memory + offset, size);
+		return FATBIN_OK;
+	}
+	for (size_t done = 0; done < size; done += got) {
+		FB_TRY(fb_os_read(source->fd, offset + done, (uint8_t *)buffer + done, size - done,
+				  &got, error));
+		if (!got)
+			return fb_fail(error, FATBIN_ERROR_IO, "the file shrank while it was read");
+	}
+	return FATBIN_OK;
+}
+
+/* How many bytes from offset on can be had without a read. */
+static uint64_t buffered(const struct fb_reader *reader, uint64_t offset)
+{
+	if (offset < reader->start || offset - reader->start >= reader->length)
+		return 0;
+	return reader->length - (offset - reader->start);
+}
+
+static fb_status fill(struct fb_reader *reader, uint64_t offset, size_t size,
+		      struct fatbin_error *error)
+{
+	if (size < WINDOW_SIZE)
+		size = WINDOW_SIZE;
+	reader->length = 0;
+	if (size > reader->capacity) {
+		fb_reader_release(reader);
+		reader->window = malloc(size);
+		if (!reader->window)
+			return fb_no_memory(error);
+		reader->capacity = size;
+	}
+	size = (size_t)fb_min(size, reader->source->size - offset);
+	FB_TRY(fb_source_read(reader->source, offset, reader->window, size, error));
+	reader->start = offset;
+	reader->length = size;
+	return FATBIN_OK;
+}
+
+fb_status fb_read(struct fb_reader *reader, uint64_t offset, size_t size, const uint8_t **bytes,
+		  struct fatbin_error *error)
+{
+	FB_TRY(check_range(reader->source, offset, size, error));
+	if (reader->source->memory) {
+		*bytes = reader->source->memory + offset;
+		return FATBIN_OK;
+	}
+	if (!size || buffered(reader, offset) < size)
+		FB_TRY(fill(reader, offset, size, error));
+	*bytes = reader->window + (offset - reader->start);
+	return FATBIN_OK;
+}
+
+fb_status fb_read_string(struct fb_reader *reader, uint64_t offset, uint64_t limit, char *buffer,
+			 size_t size, struct fatbin_error *error)
+{
+	size_t most = (size_t)fb_min(limit, size);
+
+	/* Most names are short, and then several share one window. */
+	for (size_t step = 64;; step *= 8) {
+		size_t length = (size_t)fb_min(step, most);
+		const uint8_t *bytes;
+		const uint8_t *end;
+
+		FB_TRY(fb_read(reader, offset, length, &bytes, error));
+		end = memchr(bytes, 0, length);
+		if (end) {
+			memcpy(buffer, bytes, (size_t)(end - bytes) + 1);
+			return FATBIN_OK;
+		}
+		if (length == limit)
+			return fb_damaged(error, offset, "corrupt: a name has no end");
+		if (length == size)
+			return fb_too_many(error, size - 1, "bytes in a name");
+	}
+}
+
+fb_status fb_search(struct fb_reader *reader, const struct fb_pattern *pattern, uint64_t *offset,
+		    uint64_t end, struct fatbin_error *error)
+{
+	uint64_t step = WINDOW_SIZE;
+
+	for (uint64_t at = *offset; fb_within(at, pattern->length, end);) {
+		uint64_t ready = buffered(reader, at);
+		size_t size = (size_t)fb_min(ready >= pattern->length ? ready : step, end - at);
+		const uint8_t *bytes;
+		const uint8_t *hit;
+
+		FB_TRY(fb_read(reader, at, size, &bytes, error));
+		hit = fb_find(bytes, size, pattern->bytes, pattern->length, pattern->anchor);
+		if (hit) {
+			*offset = at + (uint64_t)(hit - bytes);
+			return FATBIN_OK;
+		}
+		at += size - (pattern->length - 1);
+		step = fb_min(4 * step, LARGEST_SEARCH_STEP);
+	}
+	*offset = end;
+	return FATBIN_OK;
+}
+
+void fb_reader_release(struct fb_reader *reader)
+{
+	free(reader->window);
+	*reader = (struct fb_reader){ .source = reader->source };
+}

@@ -1,0 +1,51 @@
+/*
+ * The one way to the bytes of an input. Files are read with pread and never mapped, since a mapped
+ * file that shrinks kills the host with SIGBUS.
+ */
+#ifndef FB_READER_H
+#define FB_READER_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* A file or a block of memory. Threads may share one. */
+struct fb_source {
+	const uint8_t *memory; /* or NULL */
+	int fd;
+	uint64_t size;
+};
+
+fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *buffer, size_t size,
+			 struct fatbin_error *error);
+
+/* A window onto a source, for one thread. Zero it, then set source. */
+struct fb_reader {
+	const struct fb_source *source;
+	uint8_t *window;
+	size_t capacity;
+	uint64_t start;
+	size_t length;
+};
+
+/* Points *bytes at size bytes, which stay valid until the next use of the reader. */
+fb_status fb_read(struct fb_reader *reader, uint64_t offset, size_t size, const uint8_t **bytes,
+		  struct fatbin_error *error);
+
+/* Copies a string that must end within limit bytes. buffer holds size bytes. */
+fb_status fb_read_string(struct fb_reader *reader, uint64_t offset, uint64_t limit, char *buffer,
+			 size_t size, struct fatbin_error *error);
+
+/* A byte string to search for. anchor is the index of its rarest byte. */
+struct fb_pattern {
+	const char *bytes;
+	size_t length;
+	size_t anchor;
+};
+
+/* Moves *offset to the next occurrence that ends by end, or to end if there is none. */
+fb_status fb_search(struct fb_reader *reader, const struct fb_pattern *pattern, uint64_t *offset,
+		    uint64_t end, struct fatbin_error *error);
+
+void fb_reader_release(struct fb_reader *reader);
+
+#endif

@@ -1,0 +1,106 @@
+/* NVIDIA's libraries, by their Linux and Windows names. */
+#include "catalog/catalog.h"
+
+#include "base/bytes.h"
+
+/* A '*' takes any ending. The rest must be whole: "libcublas_shim.so" is somebody else's. */
+static const char *const dispatching[] = {
+	"cublas",	   "cublasLt",	     "cudnn",	   "cudnn_adv*",
+	"cudnn_cnn*",	   "cudnn_engines*", "cudnn_ext*", "cudnn_graph",
+	"cudnn_heuristic", "cudnn_ops*",     "cudss",	   "cufft",
+	"cufftw",	   "cufftMp",	     "curand",	   "cusolver",
+	"cusolverMg",	   "cusparse",	     "cusparseLt", "cutensor",
+	"cutensorMg",	   "cutensorMp",     "nccl",	   "nppc",
+	"nppial",	   "nppicc",	     "nppicom",	   "nppidei",
+	"nppif",	   "nppig",	     "nppi",	   "nppim",
+	"nppist",	   "nppisu",	     "nppitc",	   "npps",
+	"nvjpeg",
+};
+
+static const char *const driver_parts[] = {
+	"cuda",	 "cudadebugger", "nvcuda",	"nvcuvid",	     "nvidia-*",	 "nvml",
+	"nvapi", "nvoptix",	 "nvEncodeAPI", "nvfatbinaryLoader", "nvptxJitCompiler",
+};
+
+static const char *const other_cuda_parts[] = { "nvrtc*", "nvJitLink", "nvinfer*", "nvshmem*",
+						"cupti" };
+
+static bool matches(const char *name, const char *pattern)
+{
+	for (; *pattern && *pattern != '*'; name++, pattern++)
+		if (fb_lower(*name) != fb_lower(*pattern))
+			return false;
+	/* What may follow: ".so.12", "64_12.dll", a wheel's "-1a2b3c4d.so" or "_static.a". */
+	return *pattern == '*' || !*name || *name == '.' || *name == '-' || fb_is_digit(*name) ||
+	       fb_after_prefix(name, "_static");
+}
+
+static const char *stem(const char *path)
+{
+	const char *name = fb_base_name(path);
+
+	return fb_after_prefix(name, "lib") ? name + 3 : name;
+}
+
+static bool listed(const char *name, const char *const *patterns, size_t count)
+{
+	name = stem(name);
+	for (size_t i = 0; i < count; i++)
+		if (matches(name, patterns[i]))
+			return true;
+	return false;
+}
+
+bool fb_library_dispatches(const char *name)
+{
+	return listed(name, dispatching, FB_COUNT(dispatching));
+}
+
+enum fatbin_provider fb_library_provider(const char *name)
+{
+	if (listed(name, driver_parts, FB_COUNT(driver_parts)))
+		return FATBIN_PROVIDER_DRIVER;
+	if (fb_library_dispatches(name) || fb_after(stem(name), "cuda") ||
+	    listed(name, other_cuda_parts, FB_COUNT(other_cuda_parts)))
+		return FATBIN_PROVIDER_CUDA;
+	return FATBIN_PROVIDER_OTHER;
+}
+
+/* cudart64_91.dll and cudart64_110.dll carry a minor; cudart64_12.dll does not. */
+static uint32_t windows_runtime(const char *digits)
+{
+	unsigned number;
+
+	if (!fb_read_number(digits, &number))
+		return 0;
+	return number < 30 ? FB_CUDA(number, 0) : FB_CUDA(number / 10, number % 10);
+}
+
+static uint32_t linux_runtime(const char *digits)
+{
+	unsigned major;
+	unsigned minor = 0;
+	const char *rest = digits ? fb_read_number(digits, &major) : NULL;
+
+	if (!rest || major > 99)
+		return 0;
+	if (*rest == '.')
+		fb_read_number(rest + 1, &minor);
+	return FB_CUDA(major, minor % 100);
+}
+
+uint32_t fb_library_runtime(const char *name, bool *exact)
+{
+	const char *rest = fb_after_prefix(stem(name), "cudart");
+	uint32_t version;
+
+	if (!rest)
+		return 0;
+	if (fb_after_prefix(rest, "64_") || fb_after_prefix(rest, "32_"))
+		version = windows_runtime(rest + 3);
+	else
+		version = linux_runtime(fb_after(rest, ".so."));
+	/* Every 11.x runtime is named 11.0, and later ones only by their major. */
+	*exact = version < FB_CUDA(11, 0);
+	return fb_driver_for_runtime(version);
+}

@@ -1,0 +1,114 @@
+#include "catalog/targets.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/caps.h"
+
+static uint64_t sort_key(uint32_t kind, uint32_t cc, char suffix)
+{
+	uint64_t rank = kind == FB_KIND_SASS ? 0 : (uint64_t)kind + 1;
+
+	return rank << 40 | (uint64_t)cc << 8 | (uint8_t)suffix;
+}
+
+static void describe(struct fb_target *target, uint32_t kind, uint32_t cc, char suffix)
+{
+	static const char *const prefixes[] = {
+		[FATBIN_CODE_SASS] = "sm", [FATBIN_CODE_PTX] = "compute", [FATBIN_CODE_LTO] = "lto"
+	};
+	enum fatbin_code code = kind == FB_KIND_SASS  ? FATBIN_CODE_SASS
+				: kind == FB_KIND_PTX ? FATBIN_CODE_PTX
+				: kind == FB_KIND_LTO ? FATBIN_CODE_LTO
+						      : FATBIN_CODE_OTHER;
+	char ending[2] = { suffix, '\0' };
+
+	if (code == FATBIN_CODE_OTHER)
+		snprintf(target->name, sizeof(target->name), "kind%u_%u%s", kind, cc, ending);
+	else
+		snprintf(target->name, sizeof(target->name), "%s_%u%s", prefixes[code], cc, ending);
+	target->public = (struct fatbin_target){ target->name, code, cc, suffix };
+	target->kind = kind;
+}
+
+static fb_status insert(fatbin_targets *set, size_t at, uint32_t kind, uint32_t cc, char suffix,
+			struct fatbin_error *error)
+{
+	const struct fb_target **members;
+	struct fb_target *target;
+
+	if (set->members.count == FB_MAX_TARGETS)
+		return fb_too_many(error, FB_MAX_TARGETS, "different targets");
+	target = fb_pool_alloc(&set->pool, sizeof(*target));
+	if (!target || !fb_array_push(&set->members, sizeof(void *)))
+		return fb_no_memory(error);
+	describe(target, kind, cc, suffix);
+	members = set->members.items;
+	memmove(members + at + 1, members + at, (set->members.count - 1 - at) * sizeof(void *));
+	members[at] = target;
+	return FATBIN_OK;
+}
+
+fb_status fb_targets_add(fatbin_targets *set, uint32_t kind, uint32_t cc, char suffix,
+			 const struct fatbin_target **member, struct fatbin_error *error)
+{
+	const struct fb_target **members = set->members.items;
+	uint64_t key = sort_key(kind, cc, suffix);
+	uint64_t found = UINT64_MAX;
+	size_t at = 0;
+
+	for (; at < set->members.count; at++) {
+		found = sort_key(members[at]->kind, members[at]->public.cc,
+				 members[at]->public.suffix);
+		if (found >= key)
+			break;
+	}
+	if (found != key)
+		FB_TRY(insert(set, at, kind, cc, suffix, error));
+	if (member)
+		*member = fatbin_targets_get(set, at);
+	return FATBIN_OK;
+}
+
+fb_status fb_targets_include(fatbin_targets *set, const struct fatbin_target *target,
+			     struct fatbin_error *error)
+{
+	return fb_targets_add(set, ((const struct fb_target *)target)->kind, target->cc,
+			      target->suffix, NULL, error);
+}
+
+void fb_targets_describe(const fatbin_targets *set, struct fb_text *text)
+{
+	const struct fatbin_target *target;
+	bool in_ptx = false;
+
+	for (size_t i = 0; (target = fatbin_targets_get(set, i)); i++) {
+		if (target->code == FATBIN_CODE_PTX && !in_ptx)
+			fb_text_add(text, "%sPTX ", i ? " and " : "");
+		else if (i)
+			fb_text_add(text, " ");
+		in_ptx = target->code == FATBIN_CODE_PTX;
+		fb_text_add(text, "%s", target->name);
+	}
+}
+
+void fb_targets_clear(fatbin_targets *set)
+{
+	free(set->members.items);
+	fb_pool_free(&set->pool);
+	*set = (fatbin_targets){ 0 };
+}
+
+const struct fatbin_target *fatbin_targets_get(const fatbin_targets *targets, size_t index)
+{
+	const struct fb_target *const *members = targets->members.items;
+
+	return index < targets->members.count ? &members[index]->public : NULL;
+}
+
+void fatbin_targets_free(fatbin_targets *targets)
+{
+	if (targets)
+		fb_targets_clear(targets);
+	free(targets);
+}

@@ -1,0 +1,37 @@
+/* Sorted sets of targets. A member keeps its address, so targets of one set compare by pointer. */
+#ifndef FB_TARGETS_H
+#define FB_TARGETS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define FB_KIND_PTX 1
+#define FB_KIND_SASS 2
+#define FB_KIND_LTO 8
+
+struct fb_target {
+	struct fatbin_target public;
+	uint32_t kind; /* as in an entry's header */
+	char name[32];
+};
+
+/* Empty when zeroed. */
+struct fatbin_targets {
+	struct fb_array members; /* of const struct fb_target * */
+	struct fb_pool pool;
+};
+
+/* Finds a target in the set, or adds it. member may be NULL. */
+fb_status fb_targets_add(fatbin_targets *set, uint32_t kind, uint32_t cc, char suffix,
+			 const struct fatbin_target **member, struct fatbin_error *error);
+
+/* Adds a member of another set. */
+fb_status fb_targets_include(fatbin_targets *set, const struct fatbin_target *target,
+			     struct fatbin_error *error);
+
+/* Appends "sm_75 sm_86 and PTX compute_90". */
+void fb_targets_describe(const fatbin_targets *set, struct fb_text *text);
+
+void fb_targets_clear(fatbin_targets *set);
+
+#endif

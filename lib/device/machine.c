@@ -1,0 +1,185 @@
+#include "device/machine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/caps.h"
+#include "base/os.h"
+
+fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *facts,
+			 struct fatbin_error *error)
+{
+	struct fb_gpu *gpu;
+
+	if (machine->gpus.count == FB_MAX_GPUS)
+		return fb_too_many(error, FB_MAX_GPUS, "GPUs");
+	gpu = fb_array_push(&machine->gpus, sizeof(*gpu));
+	if (!gpu)
+		return fb_no_memory(error);
+	gpu->facts = *facts;
+	fb_make_printable(gpu->facts.name);
+	fb_make_printable(gpu->facts.uuid);
+	return FATBIN_OK;
+}
+
+/* Of each pair of variables, the one with PTX in its name overrides the other. */
+static bool is_switched_on(const char *first, const char *second)
+{
+	char value[16];
+
+	return (fb_os_getenv(first, value, sizeof(value)) ||
+		fb_os_getenv(second, value, sizeof(value))) &&
+	       strtol(value, NULL, 10) != 0;
+}
+
+static enum fatbin_jit jit_of_environment(void)
+{
+	bool force = is_switched_on("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT");
+	bool off = is_switched_on("CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
+
+	if (force)
+		return off ? FATBIN_JIT_NEITHER : FATBIN_JIT_FORCE;
+	return off ? FATBIN_JIT_OFF : FATBIN_JIT_AUTO;
+}
+
+/* Fills in what callers see, once the list no longer moves. */
+static void publish(const fatbin_machine *machine, struct fb_gpu *gpu, enum fatbin_jit jit)
+{
+	const struct fb_gpu_facts *facts = &gpu->facts;
+	const struct fb_architecture *architecture = fb_architecture(facts->cc);
+
+	gpu->machine = machine;
+	gpu->has_siblings = machine->gpus.count > 1 && facts->name[0];
+	gpu->public = (struct fatbin_gpu){
+		.name = facts->name,
+		.uuid = facts->uuid[0] ? facts->uuid : NULL,
+		.driver_version = facts->driver.version[0] ? facts->driver.version : NULL,
+		.cc = facts->cc,
+		.driver_cuda = facts->driver.cuda,
+		.driver_assumed = !facts->driver.cuda,
+		.index = facts->index,
+		.jit = jit,
+		.visibility = facts->visibility,
+	};
+	if (!architecture)
+		return;
+	gpu->public.architecture = architecture->name;
+	gpu->public.cores_per_sm = architecture->cores_per_sm;
+	if (gpu->public.driver_assumed)
+		gpu->public.driver_cuda = architecture->last_driver;
+}
+
+static fb_status start(const struct fatbin_machine_options *caller_options,
+		       struct fatbin_machine_options *options, fatbin_machine **machine,
+		       struct fatbin_error *error)
+{
+	*machine = NULL;
+	FB_TRY(fb_copy_options(options, sizeof(*options), caller_options, error));
+	if ((unsigned)options->jit > FATBIN_JIT_ENVIRONMENT ||
+	    (unsigned)options->probe > FATBIN_PROBE_NVML)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown JIT mode or probe");
+	*machine = calloc(1, sizeof(**machine));
+	return *machine ? FATBIN_OK : fb_no_memory(error);
+}
+
+/* Applies the options; or releases the machine, if filling it failed. */
+static fb_status finish(fb_status status, const struct fatbin_machine_options *options,
+			fatbin_machine **machine, struct fatbin_error *error)
+{
+	enum fatbin_jit jit = options->jit ? options->jit : FATBIN_JIT_AUTO;
+	struct fb_driver driver = { 0 };
+
+	if (!status && options->driver)
+		status = fb_parse_driver(options->driver, &driver, error);
+	if (status) {
+		fatbin_machine_free(*machine);
+		*machine = NULL;
+		return status;
+	}
+	if (jit == FATBIN_JIT_ENVIRONMENT)
+		jit = jit_of_environment();
+	for (size_t i = 0; i < (*machine)->gpus.count; i++) {
+		struct fb_gpu *gpu = fb_gpu_at(*machine, i);
+
+		if (options->driver) {
+			gpu->facts.driver = driver;
+			gpu->facts.seen = false;
+		}
+		publish(*machine, gpu, jit);
+	}
+	return FATBIN_OK;
+}
+
+enum fatbin_status fatbin_machine_live(const struct fatbin_machine_options *options,
+				       fatbin_machine **machine, struct fatbin_error *error)
+{
+	struct fatbin_machine_options own;
+	fb_status status;
+
+	FB_TRY(start(options, &own, machine, error));
+	if (!own.jit)
+		own.jit = FATBIN_JIT_ENVIRONMENT;
+	if (own.driver)
+		status = fb_fail(error, FATBIN_ERROR_ARGUMENT, "live GPUs have their own driver");
+	else
+		status = fb_find_live_gpus(*machine, own.probe, error);
+	return finish(status, &own, machine, error);
+}
+
+static fb_status add_named(fatbin_machine *machine, const char *text, struct fatbin_error *error)
+{
+	struct fb_gpu_facts facts = { .index = -1 };
+	const struct fb_architecture *architecture;
+	const char *name;
+
+	if (text) {
+		FB_TRY(fb_find_gpu(text, &facts.cc, &name, error));
+		snprintf(facts.name, sizeof(facts.name), "%s", name);
+		return fb_machine_add(machine, &facts, error);
+	}
+	for (size_t i = 0; (architecture = fb_architecture_at(i)); i++) {
+		facts.cc = architecture->cc;
+		if (architecture->board != FB_BOARD_NONE)
+			FB_TRY(fb_machine_add(machine, &facts, error));
+	}
+	return FATBIN_OK;
+}
+
+enum fatbin_status fatbin_machine_named(const char *name,
+					const struct fatbin_machine_options *options,
+					fatbin_machine **machine, struct fatbin_error *error)
+{
+	struct fatbin_machine_options own;
+
+	FB_TRY(start(options, &own, machine, error));
+	return finish(add_named(*machine, name, error), &own, machine, error);
+}
+
+enum fatbin_status fatbin_machine_parse(const void *text, size_t size,
+					const struct fatbin_machine_options *options,
+					fatbin_machine **machine, struct fatbin_error *error)
+{
+	struct fatbin_machine_options own;
+
+	FB_TRY(start(options, &own, machine, error));
+	return finish(fb_read_description(*machine, text, size, error), &own, machine, error);
+}
+
+const struct fatbin_gpu *fatbin_machine_gpu(const fatbin_machine *machine, size_t index)
+{
+	return index < machine->gpus.count ? &fb_gpu_at(machine, index)->public : NULL;
+}
+
+enum fatbin_trouble fatbin_machine_trouble(const fatbin_machine *machine, const char **sentence)
+{
+	if (sentence)
+		*sentence = machine->sentence;
+	return machine->trouble;
+}
+
+void fatbin_machine_free(fatbin_machine *machine)
+{
+	if (machine)
+		free(machine->gpus.items);
+	free(machine);
+}

@@ -1,0 +1,57 @@
+/* A list of GPUs, however it was come by. */
+#ifndef FB_MACHINE_H
+#define FB_MACHINE_H
+
+#include "base/memory.h"
+#include "catalog/catalog.h"
+
+#define FB_UUID_SIZE 96
+
+/* What a driver or a description says of one GPU. */
+struct fb_gpu_facts {
+	char name[256];
+	char uuid[FB_UUID_SIZE];
+	uint32_t cc;
+	struct fb_driver driver; /* zero if not stated */
+	int index;
+	enum fatbin_visibility visibility;
+	bool seen; /* by this very driver, which therefore supports it */
+};
+
+struct fb_gpu {
+	struct fatbin_gpu public;
+	struct fb_gpu_facts facts;
+	const fatbin_machine *machine;
+	bool has_siblings; /* the machine's other GPUs are in the same computer */
+};
+
+struct fatbin_machine {
+	struct fb_array gpus; /* of struct fb_gpu */
+	enum fatbin_trouble trouble;
+	char sentence[512];
+};
+
+static inline struct fb_gpu *fb_gpu_at(const fatbin_machine *machine, size_t index)
+{
+	return (struct fb_gpu *)machine->gpus.items + index;
+}
+
+fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *facts,
+			 struct fatbin_error *error);
+
+/* Records why no GPU is visible, from the error that the driver gave. */
+void fb_machine_set_trouble(fatbin_machine *machine, enum fatbin_trouble trouble, int code);
+
+/* Each adds the GPUs that its library shows, or records the trouble. */
+fb_status fb_probe_cuda(fatbin_machine *machine, struct fatbin_error *error);
+fb_status fb_probe_nvml(fatbin_machine *machine, struct fatbin_error *error);
+
+/* Orders and hides NVML's GPUs as CUDA would, as far as that can be known. */
+void fb_apply_visibility(fatbin_machine *machine);
+
+fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe,
+			    struct fatbin_error *error);
+fb_status fb_read_description(fatbin_machine *machine, const void *text, size_t size,
+			      struct fatbin_error *error);
+
+#endif

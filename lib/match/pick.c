@@ -1,0 +1,237 @@
+/* The image that the driver takes from one container, and whether it then loads. */
+#include "device/machine.h"
+#include "match/match.h"
+
+#define KNOWN_FLAGS (FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR)
+#define FIRST_ZSTD_DRIVER FB_CUDA(12, 4)
+#define FIRST_ABI_8_DRIVER FB_CUDA(12, 7)
+
+void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu)
+{
+	question->cc = gpu->cc;
+	question->driver = gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;
+	question->driver_sees_it = ((const struct fb_gpu *)gpu)->facts.seen || gpu->driver_assumed;
+	question->jit = gpu->jit;
+}
+
+fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
+		 const struct fatbin_check_options *options, struct fb_question *question,
+		 struct fatbin_error *error)
+{
+	struct fatbin_check_options own;
+
+	FB_TRY(fb_copy_options(&own, sizeof(own), options, error));
+	if (own.flags & ~(uint64_t)KNOWN_FLAGS)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown flag for a check");
+	*question =
+		(struct fb_question){ .file = file, .flags = own.flags, .without = own.without };
+	fb_set_gpu(question, gpu);
+	return FATBIN_OK;
+}
+
+bool fb_is_left_out(const struct fb_question *question, const struct fb_image *image)
+{
+	return question->without &&
+	       strcmp(question->without->name, image->public.target->name) == 0;
+}
+
+static bool mode_allows(const struct fb_question *question, const struct fb_image *image)
+{
+	bool forced = question->jit == FATBIN_JIT_FORCE || question->jit == FATBIN_JIT_NEITHER;
+
+	return !forced || image->public.target->code != FATBIN_CODE_SASS ||
+	       fb_is_bare_image(question->file);
+}
+
+static unsigned suffix_rank(char suffix)
+{
+	return suffix == 'a' ? 2 : suffix == 'f';
+}
+
+/* Whether the driver prefers a later image to the best so far. */
+static bool outranks(const struct fatbin_target *later, const struct fatbin_target *best)
+{
+	if (later->code != best->code)
+		return later->code == FATBIN_CODE_SASS;
+	if (later->cc != best->cc)
+		return later->cc > best->cc;
+	if (later->suffix != best->suffix)
+		return suffix_rank(later->suffix) > suffix_rank(best->suffix);
+	return later->code == FATBIN_CODE_PTX && !later->suffix;
+}
+
+static void fail(struct fb_outcome *outcome, int cuda_error, enum fb_cause cause)
+{
+	outcome->verdict = FATBIN_VERDICT_FAILS;
+	outcome->cuda_error = cuda_error;
+	outcome->cause = cause;
+}
+
+static void doubt(struct fb_outcome *outcome, enum fb_cause cause)
+{
+	outcome->verdict = FATBIN_VERDICT_UNKNOWN;
+	outcome->cuda_error = FB_CUDA_UNKNOWN;
+	outcome->cause = cause;
+}
+
+static bool jit_is_off(const struct fb_question *question)
+{
+	return question->jit == FATBIN_JIT_OFF || question->jit == FATBIN_JIT_NEITHER;
+}
+
+static void load_ptx(const struct fb_question *question, uint32_t isa, struct fb_outcome *outcome)
+{
+	uint32_t driver = question->driver;
+
+	outcome->verdict = FATBIN_VERDICT_JIT;
+	outcome->needs = isa;
+	if (jit_is_off(question)) {
+		fail(outcome, FB_CUDA_JIT_DISABLED, FB_CAUSE_JIT_DISABLED);
+	} else if (driver != FB_NEWEST_DRIVER && isa > fb_release(driver)->ptx_isa) {
+		if (driver > fb_newest_release()->cuda)
+			doubt(outcome, FB_DOUBT_NEW_DRIVER);
+		else /* Error 222 came with CUDA 11.1. */
+			fail(outcome,
+			     driver < FB_CUDA(11, 1) ? FB_CUDA_INVALID_PTX : FB_CUDA_NEW_PTX,
+			     FB_CAUSE_NEW_PTX);
+	} else if (outcome->image->public.target->cc < 20 && driver > FB_CUDA(6, 5)) {
+		if (driver >= FB_CUDA(13, 0))
+			fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_ANCIENT_PTX);
+		else
+			doubt(outcome, FB_DOUBT_ANCIENT_PTX);
+	}
+}
+
+static void load_sass(const struct fb_question *question, uint32_t toolkit,
+		      struct fb_outcome *outcome)
+{
+	outcome->verdict = FATBIN_VERDICT_NATIVE;
+	outcome->needs = toolkit;
+	if (toolkit / 1000 <= question->driver / 1000)
+		return;
+	/* The last 12.x drivers know the format of 13.x cubins, and older ones were not tried. */
+	if ((toolkit / 1000 == 13 && question->driver >= FIRST_ABI_8_DRIVER) ||
+	    toolkit < FB_CUDA(12, 0))
+		doubt(outcome, FB_DOUBT_NEW_CUBIN);
+	else
+		fail(outcome, FB_CUDA_INVALID_IMAGE, FB_CAUSE_NEW_CUBIN);
+}
+
+/* Decides the fate of outcome->image, given its PTX ISA or its toolkit. */
+static void load(const struct fb_question *question, uint32_t version, struct fb_outcome *outcome)
+{
+	const struct fatbin_image *image = &outcome->image->public;
+
+	outcome->cuda_error = 0;
+	outcome->cause = FB_CAUSE_NONE;
+	if (image->target->code == FATBIN_CODE_PTX)
+		load_ptx(question, version, outcome);
+	else
+		load_sass(question, version, outcome);
+	if (image->compression == FATBIN_COMPRESSION_ZSTD && question->driver < FIRST_ZSTD_DRIVER &&
+	    outcome->cause != FB_CAUSE_NEW_CUBIN && outcome->cause != FB_CAUSE_JIT_DISABLED)
+		fail(outcome, FB_CUDA_INVALID_IMAGE, FB_CAUSE_ZSTD);
+}
+
+static uint32_t version_in_header(const fatbin_file *file, const struct fb_image *image)
+{
+	if (image->public.target->code == FATBIN_CODE_PTX)
+		return image->public.ptx_isa;
+	if (fb_is_bare_image(file))
+		return file->toolkit;
+	return image->abi >= 8 && image->public.target->cc < 100 ? FB_CUDA(13, 0) : 0;
+}
+
+static void find_nothing(const struct fb_question *question, struct fb_outcome *outcome)
+{
+	/* Bare PTX goes to the compiler whatever its target. */
+	if (question->file->info.format != FATBIN_FORMAT_PTX)
+		fail(outcome, FB_CUDA_NO_IMAGE, FB_CAUSE_NO_IMAGE);
+	else if (jit_is_off(question))
+		fail(outcome, FB_CUDA_JIT_DISABLED, FB_CAUSE_NO_IMAGE);
+	else
+		fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_NO_IMAGE);
+}
+
+struct fb_outcome fb_pick(const struct fb_question *question, const struct fb_container *container)
+{
+	struct fb_outcome outcome = { .container = container };
+	const struct fb_image *doubtful = NULL;
+	enum fb_cause why = FB_CAUSE_NONE;
+
+	for (size_t i = 0; i < container->public.image_count; i++) {
+		const struct fb_image *image = fb_image_at(question->file, container, i);
+		const struct fatbin_target *target = image->public.target;
+		enum fb_fit fit = mode_allows(question, image) && !fb_is_left_out(question, image)
+					  ? fb_fit(question, container, target, &why)
+					  : FB_FIT_NO;
+
+		if (fit == FB_FIT_MAYBE)
+			doubtful = image;
+		else if (fit && (!outcome.image || outranks(target, outcome.image->public.target)))
+			outcome.image = image;
+	}
+	/* The pick is final: the driver tries no other image when it does not load. */
+	if (outcome.image)
+		load(question, version_in_header(question->file, outcome.image), &outcome);
+	else
+		find_nothing(question, &outcome);
+	if (outcome.verdict == FATBIN_VERDICT_FAILS && doubtful) {
+		outcome.image = doubtful;
+		doubt(&outcome, why);
+	}
+	if (!question->cc)
+		doubt(&outcome, FB_DOUBT_GPU);
+	return outcome;
+}
+
+bool fb_needs_payload(const struct fb_question *question, const struct fb_outcome *outcome)
+{
+	if (!(question->flags & FATBIN_CHECK_DEEP) || !outcome->image ||
+	    outcome->image->public.opaque)
+		return false;
+	if (outcome->verdict == FATBIN_VERDICT_JIT || outcome->cause == FB_CAUSE_NEW_PTX)
+		return true;
+	/* Up to 12.9 only the cubin itself names its toolkit. */
+	return outcome->verdict == FATBIN_VERDICT_NATIVE && question->driver < FB_CUDA(12, 0);
+}
+
+fb_status fb_check_payload(const struct fb_question *question, struct fb_outcome *outcome,
+			   struct fatbin_error *error)
+{
+	struct fb_deep_facts facts;
+
+	if (!fb_needs_payload(question, outcome))
+		return FATBIN_OK;
+	FB_TRY(fb_deep_facts(question->file, outcome->container, (struct fb_image *)outcome->image,
+			     &facts, error));
+	if (outcome->image->public.target->code == FATBIN_CODE_PTX && !facts.ptx_isa)
+		return fb_damaged(error, outcome->image->payload_offset,
+				  "corrupt: the PTX at offset %llu has no .version",
+				  (unsigned long long)outcome->image->payload_offset);
+	load(question, facts.ptx_isa ? facts.ptx_isa : facts.toolkit, outcome);
+	if (outcome->verdict == FATBIN_VERDICT_JIT && facts.not_ascii)
+		fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_NOT_ASCII);
+	return FATBIN_OK;
+}
+
+enum fatbin_status fatbin_container_pick(const fatbin_file *file, size_t container,
+					 const struct fatbin_gpu *gpu,
+					 const struct fatbin_check_options *options,
+					 struct fatbin_pick *pick, struct fatbin_error *error)
+{
+	struct fb_question question;
+	struct fb_outcome outcome;
+
+	*pick = (struct fatbin_pick){ FATBIN_VERDICT_UNKNOWN, FB_CUDA_UNKNOWN, -1 };
+	if (container >= file->containers.count)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
+	FB_TRY(fb_ask(file, gpu, options, &question, error));
+	outcome = fb_pick(&question, fb_container_at(file, container));
+	FB_TRY(fb_check_payload(&question, &outcome, error));
+	pick->verdict = outcome.verdict;
+	pick->cuda_error = outcome.cuda_error;
+	if (fb_loads(outcome.verdict))
+		pick->image = (int)(outcome.image - fb_image_at(file, outcome.container, 0));
+	return FATBIN_OK;
+}

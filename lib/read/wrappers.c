@@ -1,0 +1,101 @@
+/* Which containers are the output of a device link. Only their wrappers say so. */
+#include "read/scan.h"
+
+#define WRAPPER_MAGIC 0x466243b1
+#define LINKED_VERSION 2
+/* A program has one for each device link, and seldom more than one. */
+#define MAX_RESOLVED_WRAPPERS 64
+
+static bool has_section(const struct fb_object *object, enum fb_section_kind kind)
+{
+	for (size_t i = 0; i < object->sections.count; i++)
+		if (fb_section_at(object, i)->kind == kind)
+			return true;
+	return false;
+}
+
+/* Some linkers leave a pointer zero and keep its value in the relocation alone. */
+static fb_status find_addend(struct fb_scan *scan, struct fb_object *object, uint64_t address,
+			     uint64_t *value)
+{
+	size_t word = object->bits / 8;
+
+	for (size_t i = 0; i < object->sections.count; i++) {
+		const struct fb_section *table = fb_section_at(object, i);
+		const uint8_t *entry;
+
+		for (uint64_t at = 0;
+		     table->kind == FB_SECTION_RELOCATIONS && fb_within(at, 3 * word, table->size);
+		     at += 3 * word) {
+			FB_TRY(fb_read(object->reader, table->offset + at, 3 * word, &entry,
+				       scan->error));
+			if (fb_load(entry, word, object->big_endian) == address) {
+				*value = fb_load(entry + 2 * word, word, object->big_endian);
+				return FATBIN_OK;
+			}
+		}
+	}
+	return FATBIN_OK;
+}
+
+/* Marks the unit at an address; or, where pointers are not final, each unit of the object. */
+static void mark(struct fb_scan *scan, const struct fb_object *object, size_t first,
+		 uint64_t address)
+{
+	uint64_t offset = 0;
+
+	for (size_t i = 0; address && i < object->sections.count; i++) {
+		const struct fb_section *section = fb_section_at(object, i);
+
+		if (section->kind == FB_SECTION_UNITS && address - section->address < section->size)
+			offset = section->offset + (address - section->address);
+	}
+	for (size_t i = first; i < scan->file->containers.count; i++) {
+		struct fatbin_container *container = &fb_container_at(scan->file, i)->public;
+
+		if (container->role == FATBIN_ROLE_UNIT && (!offset || container->offset == offset))
+			container->role = FATBIN_ROLE_LINKED;
+	}
+}
+
+static fb_status read_wrappers(struct fb_scan *scan, struct fb_object *object,
+			       const struct fb_section *section, size_t first, size_t *resolved)
+{
+	size_t word = object->bits / 8;
+	bool big = object->big_endian;
+
+	for (uint64_t at = 0; fb_within(at, 8 + word, section->size); at += 4) {
+		const uint8_t *wrapper;
+		uint64_t address;
+
+		FB_TRY(fb_read(object->reader, section->offset + at, 8 + word, &wrapper,
+			       scan->error));
+		if (fb_load(wrapper, 4, big) != WRAPPER_MAGIC ||
+		    fb_load(wrapper + 4, 4, big) != LINKED_VERSION)
+			continue;
+		if (object->unlinked || ++*resolved > MAX_RESOLVED_WRAPPERS) {
+			mark(scan, object, first, 0);
+			*resolved = SIZE_MAX;
+			break;
+		}
+		address = fb_load(wrapper + 8, word, big);
+		if (!address)
+			FB_TRY(find_addend(scan, object, section->address + at + 8, &address));
+		mark(scan, object, first, address);
+	}
+	return FATBIN_OK;
+}
+
+fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t first_container)
+{
+	size_t resolved = 0;
+
+	/* Position-independent files without a device link need not pay for the relocations. */
+	if (!object->unlinked && !has_section(object, FB_SECTION_INPUTS))
+		return FATBIN_OK;
+	for (size_t i = 0; resolved != SIZE_MAX && i < object->sections.count; i++)
+		if (fb_section_at(object, i)->kind == FB_SECTION_WRAPPERS)
+			FB_TRY(read_wrappers(scan, object, fb_section_at(object, i),
+					     first_container, &resolved));
+	return FATBIN_OK;
+}
