@@ -18,6 +18,11 @@
 #define FB_MAX_PAYLOAD FB_GIB
 /* All payloads together: FB_MAX_PAYLOAD plus this many times the size of the file. */
 #define FB_MAX_UNPACK_RATIO 64
+/* A sparse file's size costs its maker nothing, so these two bound the time spent on one. */
+#define FB_MAX_SEARCHED (64 * FB_GIB)
+#define FB_MAX_STEPPED (256 * FB_MIB)
+/* The members of a thin archive: this many times the size of the different files among them. */
+#define FB_MAX_THIN_REPEATS 4
 #define FB_MAX_DESCRIPTION (4 * FB_MIB)
 #define FB_MAX_GPUS 1024
 

@@ -13,6 +13,9 @@ fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t 
 		     struct fatbin_error *error);
 void fb_os_close(int fd);
 
+/* A number that is the same for all names of one file, and as a rule differs between files. */
+uint64_t fb_os_identity(int fd);
+
 /* Copies a variable of the environment, cut to size. False if it is not set. */
 bool fb_os_getenv(const char *name, char *value, size_t size);
 

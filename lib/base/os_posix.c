@@ -70,6 +70,13 @@ void fb_os_close(int fd)
 	close(fd);
 }
 
+uint64_t fb_os_identity(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 ? (uint64_t)status.st_dev << 40 ^ status.st_ino : 0;
+}
+
 bool fb_os_getenv(const char *name, char *value, size_t size)
 {
 	const char *found = getenv(name);

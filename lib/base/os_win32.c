@@ -120,6 +120,16 @@ void fb_os_close(int fd)
 	_close(fd);
 }
 
+uint64_t fb_os_identity(int fd)
+{
+	BY_HANDLE_FILE_INFORMATION info;
+
+	if (!GetFileInformationByHandle((HANDLE)_get_osfhandle(fd), &info))
+		return 0;
+	return (uint64_t)(info.dwVolumeSerialNumber ^ info.nFileIndexHigh) << 32 |
+	       info.nFileIndexLow;
+}
+
 bool fb_os_getenv(const char *name, char *value, size_t size)
 {
 	DWORD length;

@@ -38,6 +38,16 @@ fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *
 	return FATBIN_OK;
 }
 
+fb_status fb_source_confirm(const struct fb_source *source, fb_status status,
+			    struct fatbin_error *error)
+{
+	uint8_t last;
+
+	if (source->size && (!status || status == FATBIN_ERROR_DAMAGED))
+		FB_TRY(fb_source_read(source, source->size - 1, &last, 1, error));
+	return status;
+}
+
 /* How many bytes from offset on can be had without a read. */
 static uint64_t buffered(const struct fb_reader *reader, uint64_t offset)
 {

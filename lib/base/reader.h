@@ -18,6 +18,13 @@ struct fb_source {
 fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *buffer, size_t size,
 			 struct fatbin_error *error);
 
+/*
+ * Ends a scan that came to status. If the file shrank meanwhile, that is the error instead: the
+ * scan may have missed it, or taken it for damage.
+ */
+fb_status fb_source_confirm(const struct fb_source *source, fb_status status,
+			    struct fatbin_error *error);
+
 /* A window onto a source, for one thread. Zero it, then set source. */
 struct fb_reader {
 	const struct fb_source *source;

@@ -70,7 +70,9 @@ static size_t printable_length(const unsigned char *s)
 	}
 	if (c < smallest[length] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
 		return 0;
-	/* Line separators and the controls that reverse the direction of text. */
+	/* Line separators, and the marks and controls that set the direction of text. */
+	if (c == 0x61c || c == 0x200e || c == 0x200f)
+		return 0;
 	return (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ? 0 : length;
 }
 

@@ -8,6 +8,8 @@
 #define MAGIC_SIZE 8
 #define HEADER_SIZE 60
 #define NAME_FIELD_SIZE 16
+/* Up to this many bytes of members, a thin archive may repeat them at will. */
+#define FREE_THIN_BYTES (16 * FB_MIB)
 
 struct archive {
 	struct fb_scan *scan;
@@ -15,6 +17,14 @@ struct archive {
 	bool thin;
 	uint64_t long_names;
 	uint64_t long_names_size;
+	struct fb_array thin_files; /* of struct thin_file */
+	uint64_t thin_bytes;
+	uint64_t checked_thin_bytes;
+};
+
+struct thin_file {
+	uint64_t identity;
+	uint64_t size;
 };
 
 struct member {
@@ -102,8 +112,46 @@ static fb_status read_object(struct fb_scan *scan, struct fb_object *object, con
 	return status;
 }
 
-static fb_status read_thin_member(struct fb_scan *scan, const struct member *member)
+static int compare_files(const void *left, const void *right)
 {
+	const struct thin_file *a = left;
+	const struct thin_file *b = right;
+	int order = fb_compare(a->identity, b->identity);
+
+	return order ? order : fb_compare(a->size, b->size);
+}
+
+/* Naming one large file again and again would multiply the work, and the unpacked size allowed. */
+static fb_status count_thin_file(struct archive *archive, const struct fb_source *source)
+{
+	struct thin_file *files = fb_array_push(&archive->thin_files, sizeof(*files));
+	struct fb_scan *scan = archive->scan;
+	uint64_t different = 0;
+
+	if (!files)
+		return fb_no_memory(scan->error);
+	*files = (struct thin_file){ fb_os_identity(source->fd), source->size };
+	archive->thin_bytes += source->size;
+	if (scan->pass == FB_PASS_USUAL)
+		scan->stored_bytes += source->size;
+	/* Sorting only when the total has doubled keeps this check cheap. */
+	if (archive->thin_bytes <= FREE_THIN_BYTES ||
+	    archive->thin_bytes / 2 < archive->checked_thin_bytes)
+		return FATBIN_OK;
+	archive->checked_thin_bytes = archive->thin_bytes;
+	files = archive->thin_files.items;
+	qsort(files, archive->thin_files.count, sizeof(*files), compare_files);
+	for (size_t i = 0; i < archive->thin_files.count; i++)
+		if (!i || compare_files(&files[i - 1], &files[i]) != 0)
+			different += files[i].size;
+	if (archive->thin_bytes / FB_MAX_THIN_REPEATS > different)
+		return fb_too_many(scan->error, FB_MAX_THIN_REPEATS, "repeats of the same files");
+	return FATBIN_OK;
+}
+
+static fb_status read_thin_member(struct archive *archive, const struct member *member)
+{
+	struct fb_scan *scan = archive->scan;
 	struct fb_source source = { 0 };
 	struct fb_reader reader = { .source = &source };
 	struct fb_object object = { .reader = &reader };
@@ -120,8 +168,10 @@ static fb_status read_thin_member(struct fb_scan *scan, const struct member *mem
 	FB_TRY(fb_keep_name(scan, path, false, &object.path));
 	FB_TRY(fb_os_open(path, &source.fd, &source.size, scan->error));
 	object.size = source.size;
-	scan->stored_bytes += source.size;
-	status = read_object(scan, &object, member->name);
+	status = count_thin_file(archive, &source);
+	if (!status)
+		status = fb_source_confirm(&source, read_object(scan, &object, member->name),
+					   scan->error);
 	fb_reader_release(&reader);
 	fb_os_close(source.fd);
 	return status;
@@ -142,6 +192,7 @@ static fb_status check_index(const struct archive *archive, const struct member 
 	count = fb_load(field, word, !bsd) / (bsd ? stride : 1);
 	if (count > (index->size - word) / stride)
 		return FATBIN_OK;
+	FB_TRY(fb_count_stepped(archive->scan, count * stride));
 	for (uint64_t i = 1; i <= count; i++) {
 		FB_TRY(fb_object_read(archive->scan, archive->object, index->offset + i * stride,
 				      word, "the index", &field));
@@ -169,7 +220,7 @@ static fb_status read_member(struct archive *archive, struct member *member, boo
 		return check_index(archive, member, true);
 	object.base = member->offset;
 	object.size = member->size;
-	status = archive->thin ? read_thin_member(archive->scan, member)
+	status = archive->thin ? read_thin_member(archive, member)
 			       : read_object(archive->scan, &object, member->name);
 	if (status)
 		fb_error_prefix(archive->scan->error, "member", member->name);
@@ -200,22 +251,31 @@ static fb_status read_header(const struct archive *archive, uint64_t at, struct 
 			       "a member");
 }
 
+static fb_status read_members(struct archive *archive)
+{
+	struct member member;
+	size_t count = 0;
+
+	for (uint64_t at = MAGIC_SIZE; at < archive->object->size; at += at % 2) {
+		if (count++ == FB_MAX_MEMBERS)
+			return fb_too_many(archive->scan->error, FB_MAX_MEMBERS, "archive members");
+		FB_TRY(read_header(archive, at, &member));
+		at = member.offset + member.size;
+		FB_TRY(read_member(archive, &member, count == 1));
+	}
+	return FATBIN_OK;
+}
+
 fb_status fb_read_archive(struct fb_scan *scan, struct fb_object *archive)
 {
 	struct archive state = { .scan = scan, .object = archive };
-	struct member member;
 	const uint8_t *magic;
-	size_t count = 0;
+	fb_status status;
 
 	FB_TRY(fb_object_read(scan, archive, 0, MAGIC_SIZE, "the archive's header", &magic));
 	state.thin = magic[2] == 't';
 	archive->unlinked = true;
-	for (uint64_t at = MAGIC_SIZE; at < archive->size; at += at % 2) {
-		if (count++ == FB_MAX_MEMBERS)
-			return fb_too_many(scan->error, FB_MAX_MEMBERS, "archive members");
-		FB_TRY(read_header(&state, at, &member));
-		at = member.offset + member.size;
-		FB_TRY(read_member(&state, &member, count == 1));
-	}
-	return FATBIN_OK;
+	status = read_members(&state);
+	free(state.thin_files.items);
+	return status;
 }

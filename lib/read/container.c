@@ -3,6 +3,7 @@
 
 #define CONTAINER_HEADER_SIZE 16
 #define ENTRY_HEADER_SIZE 64
+#define LARGEST_PADDING_STEP (64 * FB_KIB)
 
 enum entry_field {
 	ENTRY_KIND = 0x00,
@@ -70,8 +71,9 @@ static bool decode_entry(const uint8_t *header, uint64_t offset, uint64_t room,
 	image->narrow = !(flags & FLAG_64_BIT);
 	image->debug = flags & FLAG_DEBUG || fb_le32(header + ENTRY_NAME_LENGTH);
 	if (fb_le16(header + ENTRY_KIND) == FB_KIND_PTX)
-	public->ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
-	else if (fb_le16(header + ENTRY_KIND) == FB_KIND_SASS) image->abi = (uint8_t)minor;
+		image->public.ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
+	else if (fb_le16(header + ENTRY_KIND) == FB_KIND_SASS)
+		image->abi = (uint8_t)minor;
 	return true;
 }
 
@@ -176,14 +178,20 @@ static fb_status add_container(struct fb_scan *scan, struct fb_object *object,
 static fb_status skip_zeros(struct fb_scan *scan, struct fb_reader *reader, uint64_t *at,
 			    uint64_t end)
 {
-	while (*at < end) {
-		size_t size = (size_t)fb_min(end - *at, CONTAINER_HEADER_SIZE + ENTRY_HEADER_SIZE);
+	uint64_t step = CONTAINER_HEADER_SIZE + ENTRY_HEADER_SIZE;
+
+	for (; *at < end; step = fb_min(2 * step, LARGEST_PADDING_STEP)) {
+		size_t size = (size_t)fb_min(end - *at, step);
 		const uint8_t *bytes;
+		size_t zeros = 0;
 
 		FB_TRY(fb_read(reader, *at, size, &bytes, scan->error));
-		for (size_t i = 0; i < size; i++, ++*at)
-			if (bytes[i])
-				return FATBIN_OK;
+		while (zeros < size && !bytes[zeros])
+			zeros++;
+		FB_TRY(fb_count_stepped(scan, zeros));
+		*at += zeros;
+		if (zeros < size)
+			break;
 	}
 	return FATBIN_OK;
 }
@@ -234,6 +242,7 @@ fb_status fb_sweep_containers(struct fb_scan *scan, struct fb_object *object,
 	uint64_t end = section->offset + section->size;
 	bool whole = false;
 
+	FB_TRY(fb_count_searched(scan, section->size));
 	for (;; container.offset += whole ? container.size : 1) {
 		FB_TRY(fb_search(object->reader, &signature, &container.offset, end, scan->error));
 		if (container.offset == end)

@@ -179,7 +179,7 @@ static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *regist
 			       fb_symbol_visitor *visit, void *context, struct fatbin_error *error)
 {
 	/* Names may share bytes, but a table that only repeats itself would multiply the work. */
-	uint64_t allowance = FB_MAX_KERNEL_NAME + 4 * (uint64_t)cubin->whole.size;
+	uint64_t allowance = 4 * (uint64_t)cubin->whole.size;
 
 	for (size_t i = 1; i < cubin->symbol_count; i++) {
 		struct fatbin_kernel symbol = { NULL, -1, -1, -1 };
@@ -198,8 +198,10 @@ static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *regist
 			continue;
 		symbol.name = string_at(cubin->strings, entry.st_name);
 		length = strlen(symbol.name);
-		if (length > fb_min(allowance, FB_MAX_KERNEL_NAME))
+		if (length > FB_MAX_KERNEL_NAME)
 			return fb_too_many(error, FB_MAX_KERNEL_NAME, "bytes in a kernel's name");
+		if (length > allowance)
+			return fb_damaged(error, 0, "corrupt: the names of its symbols overlap");
 		allowance -= length;
 		if (type == STT_FUNC)
 			kind = entry.st_other & OTHER_IS_KERNEL ? FB_SYMBOL_KERNEL

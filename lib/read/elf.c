@@ -101,7 +101,8 @@ static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,
 	Elf_Data *data = elf_getdata_rawchunk(elf->handle, (int64_t)segment->p_offset,
 					      (size_t)fb_min(segment->p_filesz, MAX_DYNAMIC_SIZE),
 					      ELF_T_DYN);
-	uint64_t strings = object->size;
+	uint64_t address = UINT64_MAX;
+	uint64_t strings;
 	fb_status status = FATBIN_OK;
 	GElf_Dyn entry;
 	int count = 0;
@@ -110,8 +111,9 @@ static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,
 	if (!data)
 		return fb_elf_failure("dynamic section", scan->error);
 	for (; gelf_getdyn(data, count, &entry) && entry.d_tag != DT_NULL; count++)
-		if (entry.d_tag == DT_STRTAB && strings == object->size)
-			strings = offset_of(object, elf, entry.d_un.d_ptr);
+		if (entry.d_tag == DT_STRTAB)
+			address = entry.d_un.d_ptr;
+	strings = offset_of(object, elf, address);
 	text = malloc(FB_MAX_SEARCH_PATH);
 	if (!text)
 		return fb_no_memory(scan->error);
@@ -122,15 +124,17 @@ static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,
 }
 
 /* A separate debug file keeps the program headers of its program, but not what they point to. */
-static bool is_debug_file(const struct fb_elf *elf)
+static fb_status is_debug_file(const struct fb_elf *elf, bool *debug, struct fatbin_error *error)
 {
 	GElf_Shdr header;
 
-	for (size_t i = 1; i < elf->section_count; i++)
-		if (!fb_elf_section(elf, i, &header, NULL) && header.sh_type == SHT_NOBITS &&
-		    header.sh_flags & SHF_EXECINSTR && !(header.sh_flags & SHF_WRITE))
-			return true;
-	return false;
+	*debug = false;
+	for (size_t i = 1; !*debug && i < elf->section_count; i++) {
+		FB_TRY(fb_elf_section(elf, i, &header, error));
+		*debug = header.sh_type == SHT_NOBITS && header.sh_flags & SHF_EXECINSTR &&
+			 !(header.sh_flags & SHF_WRITE);
+	}
+	return FATBIN_OK;
 }
 
 static fb_status read_segments(struct fb_scan *scan, struct fb_object *object,
@@ -153,6 +157,8 @@ static fb_status read_segments(struct fb_scan *scan, struct fb_object *object,
 
 static fb_status list(struct fb_scan *scan, struct fb_object *object, const struct fb_elf *elf)
 {
+	bool debug;
+
 	object->bits = elf->header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
 	object->big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
 	object->unlinked = elf->header.e_type == ET_REL;
@@ -160,7 +166,8 @@ static fb_status list(struct fb_scan *scan, struct fb_object *object, const stru
 	if (object->member)
 		return FATBIN_OK;
 	scan->file->info.machine = elf->header.e_machine;
-	return is_debug_file(elf) ? FATBIN_OK : read_segments(scan, object, elf);
+	FB_TRY(is_debug_file(elf, &debug, scan->error));
+	return debug ? FATBIN_OK : read_segments(scan, object, elf);
 }
 
 fb_status fb_list_elf(struct fb_scan *scan, struct fb_object *object)

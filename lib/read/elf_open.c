@@ -14,13 +14,13 @@ struct table {
 
 fb_status fb_elf_failure(const char *what, struct fatbin_error *error)
 {
-	const char *cause = elf_errmsg(-1);
-
-	/* libelf's error numbers are private, but a failed allocation leaves its mark. */
+	/*
+	 * libelf's error numbers are private, but a failed allocation leaves its mark. Look first,
+	 * since translating the message may change errno.
+	 */
 	if (errno == ENOMEM)
 		return fb_no_memory(error);
-	return fb_damaged(error, 0, "corrupt: cannot read the %s (%s)", what,
-			  cause ? cause : "libelf gives no cause");
+	return fb_damaged(error, 0, "corrupt: cannot read the %s (%s)", what, elf_errmsg(-1));
 }
 
 static fb_status truncated(uint64_t base, uint64_t size, const char *what,
@@ -78,21 +78,26 @@ static fb_status check_tables(struct fb_reader *reader, uint64_t base, uint64_t 
 
 /*
  * libelf cannot start in the middle of a file, so a member gets an image in memory that holds just
- * its header and section table. The pages between them are never touched.
+ * its header and, moved up behind it, its section table.
  */
 static fb_status stage(const struct fb_source *source, uint64_t base, const struct table *sections,
 		       struct fb_elf *elf, struct fatbin_error *error)
 {
 	size_t table_size = (size_t)(sections->count * sections->entry_size);
-	uint64_t size = sections->offset + table_size + sizeof(Elf64_Shdr);
+	uint8_t *image = elf->staged = malloc(sizeof(Elf64_Ehdr) + table_size);
+	uint8_t *table_offset;
+	size_t word;
 
-	elf->staged = size == (size_t)size ? calloc(1, (size_t)size) : NULL;
-	if (!elf->staged)
+	if (!image)
 		return fb_no_memory(error);
-	FB_TRY(fb_source_read(source, base, elf->staged, sizeof(Elf64_Ehdr), error));
-	FB_TRY(fb_source_read(source, base + sections->offset,
-			      (char *)elf->staged + sections->offset, table_size, error));
-	elf->handle = elf_memory(elf->staged, (size_t)size);
+	FB_TRY(fb_source_read(source, base, image, sizeof(Elf64_Ehdr), error));
+	FB_TRY(fb_source_read(source, base + sections->offset, image + sizeof(Elf64_Ehdr),
+			      table_size, error));
+	word = image[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	table_offset = memset(image + 24 + 2 * word, 0, word);
+	if (table_size)
+		table_offset[image[EI_DATA] == ELFDATA2MSB ? word - 1 : 0] = sizeof(Elf64_Ehdr);
+	elf->handle = elf_memory(elf->staged, sizeof(Elf64_Ehdr) + table_size);
 	return FATBIN_OK;
 }
 

@@ -97,7 +97,7 @@ static fb_status open_source(struct fb_source source, const char *path,
 	scan.file->info.targets = &scan.file->code_targets;
 	if (!options.name)
 		options.name = path;
-	status = take_inventory(&scan, &object, &options);
+	status = fb_source_confirm(&source, take_inventory(&scan, &object, &options), error);
 	free(object.sections.items);
 	fb_reader_release(&reader);
 	if (status)

@@ -17,6 +17,8 @@ static fb_status read_stored(const fatbin_file *file, const struct fb_container 
 		return fb_source_read(&file->source, offset, buffer, size, error);
 	/* A thin archive can have more members than a process may keep open. */
 	FB_TRY(fb_os_open(container->path, &member.fd, &member.size, error));
+	/* The range was there at the scan, so a member that now ends before it has shrunk. */
+	member.size = offset + size;
 	status = fb_source_read(&member, offset, buffer, size, error);
 	fb_os_close(member.fd);
 	return status;
@@ -63,6 +65,8 @@ fb_status fb_load_payload(const fatbin_file *file, const struct fb_container *co
 	size_t size = (size_t)image->public.size;
 	fb_status status;
 
+	*data = NULL;
+	FB_TRY(blame(image, fb_check_expansion(image, error), error));
 	*data = malloc(size + 1);
 	if (!*data)
 		return fb_no_memory(error);

@@ -8,6 +8,9 @@
 fb_status fb_decompress(enum fatbin_compression compression, const void *packed, size_t packed_size,
 			void *out, size_t size, struct fatbin_error *error);
 
+/* Refuses a stated size that the codec cannot reach, before memory is set aside for it. */
+fb_status fb_check_expansion(const struct fb_image *image, struct fatbin_error *error);
+
 /* The caller frees *data, which ends with an extra NUL. */
 fb_status fb_load_payload(const fatbin_file *file, const struct fb_container *container,
 			  const struct fb_image *image, uint8_t **data, struct fatbin_error *error);

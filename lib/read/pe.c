@@ -1,4 +1,6 @@
 /* The headers, imports and exported name of a PE32 or PE32+ image. */
+#include <stdlib.h>
+
 #include "read/scan.h"
 
 #define FILE_HEADER_SIZE 24 /* with the signature */
@@ -19,19 +21,32 @@ struct image {
 	uint32_t directories[DIRECTORY_COUNT];
 };
 
-/* Finds the bytes of a relative address. Packed programs point at some that are not stored. */
+static int compare_address(const void *key, const void *item)
+{
+	const struct fb_section *section = item;
+	uint64_t address = *(const uint64_t *)key;
+
+	return address < section->address ? -1 : address - section->address >= section->size;
+}
+
+/*
+ * Finds the bytes of a relative address. Packed programs point at some that are not stored. Windows
+ * loads only images whose sections are in the order of their addresses.
+ */
 static bool locate(const struct image *image, uint64_t address, uint64_t *offset, uint64_t *room)
 {
-	for (size_t i = 0; address && i < image->object->sections.count; i++) {
-		const struct fb_section *section = fb_section_at(image->object, i);
+	const struct fb_array *sections = &image->object->sections;
+	const struct fb_section *section;
 
-		if (address >= section->address && address - section->address < section->size) {
-			*offset = section->offset + (address - section->address);
-			*room = section->size - (address - section->address);
-			return true;
-		}
-	}
-	return false;
+	if (!address || !sections->count)
+		return false;
+	section = bsearch(&address, sections->items, sections->count, sizeof(*section),
+			  compare_address);
+	if (!section)
+		return false;
+	*offset = section->offset + (address - section->address);
+	*room = section->size - (address - section->address);
+	return true;
 }
 
 /* Sets *bytes to NULL if the record is not stored. */

@@ -27,6 +27,7 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
 
 		if (section->kind != FB_SECTION_CONSTANTS && section->kind != FB_SECTION_WHOLE)
 			continue;
+		FB_TRY(fb_count_searched(scan, end - at));
 		FB_TRY(fb_search(object->reader, &pattern, &at, end, scan->error));
 		*found = at < end;
 	}
@@ -45,6 +46,7 @@ static fb_status find_version(struct fb_scan *scan, struct fb_object *object,
 	struct fb_pattern store = { windows ? "\xc7\x01" : "\xc7\x07", 2, 1 };
 	uint64_t end = section->offset + section->size;
 
+	FB_TRY(fb_count_searched(scan, end - tail_start(section)));
 	for (uint64_t at = tail_start(section);; at++) {
 		const uint8_t *code;
 		uint32_t value;

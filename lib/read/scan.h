@@ -50,6 +50,8 @@ struct fb_scan {
 	enum fb_pass pass;
 	uint64_t stored_bytes; /* of the file and its thin members */
 	uint64_t unpacked_bytes;
+	uint64_t searched_bytes;
+	uint64_t stepped_bytes;
 	size_t rejected_entries; /* walked by a sweep in vain */
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
@@ -60,6 +62,10 @@ fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct 
 fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object);
 fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept);
 fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late);
+
+/* These count bytes against the file's limits: those searched, and those gone through singly. */
+fb_status fb_count_searched(struct fb_scan *scan, uint64_t bytes);
+fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes);
 
 /* container.c */
 fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,

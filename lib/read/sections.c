@@ -30,6 +30,22 @@ fb_status fb_object_read(struct fb_scan *scan, const struct fb_object *object, u
 	return fb_read(object->reader, object->base + offset, size, bytes, scan->error);
 }
 
+fb_status fb_count_searched(struct fb_scan *scan, uint64_t bytes)
+{
+	scan->searched_bytes += bytes;
+	if (scan->searched_bytes > FB_MAX_SEARCHED)
+		return fb_too_many(scan->error, FB_MAX_SEARCHED, "bytes to search");
+	return FATBIN_OK;
+}
+
+fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes)
+{
+	scan->stepped_bytes += bytes;
+	if (scan->stepped_bytes > FB_MAX_STEPPED)
+		return fb_too_many(scan->error, FB_MAX_STEPPED, "bytes of padding and tables");
+	return FATBIN_OK;
+}
+
 fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept)
 {
 	struct fb_pool *pool = &scan->file->pool;

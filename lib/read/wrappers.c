@@ -6,6 +6,17 @@
 /* A program has one for each device link, and seldom more than one. */
 #define MAX_RESOLVED_WRAPPERS 64
 
+/* The wrappers of device-linked containers. */
+struct links {
+	struct {
+		uint64_t field; /* the address of the pointer to the container */
+		uint64_t value;
+	} pointers[MAX_RESOLVED_WRAPPERS];
+	size_t count;
+	size_t zero_count;
+	bool unresolved; /* pointers are not final, or too many */
+};
+
 static bool has_section(const struct fb_object *object, enum fb_section_kind kind)
 {
 	for (size_t i = 0; i < object->sections.count; i++)
@@ -15,24 +26,25 @@ static bool has_section(const struct fb_object *object, enum fb_section_kind kin
 }
 
 /* Some linkers leave a pointer zero and keep its value in the relocation alone. */
-static fb_status find_addend(struct fb_scan *scan, struct fb_object *object, uint64_t address,
-			     uint64_t *value)
+static fb_status read_addends(struct fb_scan *scan, struct fb_object *object,
+			      const struct fb_section *table, struct links *links)
 {
 	size_t word = object->bits / 8;
 
-	for (size_t i = 0; i < object->sections.count; i++) {
-		const struct fb_section *table = fb_section_at(object, i);
+	FB_TRY(fb_count_stepped(scan, table->size));
+	for (uint64_t at = 0; links->zero_count && fb_within(at, 3 * word, table->size);
+	     at += 3 * word) {
 		const uint8_t *entry;
+		uint64_t field;
 
-		for (uint64_t at = 0;
-		     table->kind == FB_SECTION_RELOCATIONS && fb_within(at, 3 * word, table->size);
-		     at += 3 * word) {
-			FB_TRY(fb_read(object->reader, table->offset + at, 3 * word, &entry,
-				       scan->error));
-			if (fb_load(entry, word, object->big_endian) == address) {
-				*value = fb_load(entry + 2 * word, word, object->big_endian);
-				return FATBIN_OK;
-			}
+		FB_TRY(fb_read(object->reader, table->offset + at, 3 * word, &entry, scan->error));
+		field = fb_load(entry, word, object->big_endian);
+		for (size_t i = 0; i < links->count; i++) {
+			if (links->pointers[i].field != field || links->pointers[i].value)
+				continue;
+			links->pointers[i].value =
+				fb_load(entry + 2 * word, word, object->big_endian);
+			links->zero_count -= links->pointers[i].value != 0;
 		}
 	}
 	return FATBIN_OK;
@@ -59,43 +71,48 @@ static void mark(struct fb_scan *scan, const struct fb_object *object, size_t fi
 }
 
 static fb_status read_wrappers(struct fb_scan *scan, struct fb_object *object,
-			       const struct fb_section *section, size_t first, size_t *resolved)
+			       const struct fb_section *section, struct links *links)
 {
 	size_t word = object->bits / 8;
 	bool big = object->big_endian;
 
+	FB_TRY(fb_count_stepped(scan, section->size));
 	for (uint64_t at = 0; fb_within(at, 8 + word, section->size); at += 4) {
 		const uint8_t *wrapper;
-		uint64_t address;
 
 		FB_TRY(fb_read(object->reader, section->offset + at, 8 + word, &wrapper,
 			       scan->error));
 		if (fb_load(wrapper, 4, big) != WRAPPER_MAGIC ||
 		    fb_load(wrapper + 4, 4, big) != LINKED_VERSION)
 			continue;
-		if (object->unlinked || ++*resolved > MAX_RESOLVED_WRAPPERS) {
-			mark(scan, object, first, 0);
-			*resolved = SIZE_MAX;
+		links->unresolved = object->unlinked || links->count == MAX_RESOLVED_WRAPPERS;
+		if (links->unresolved)
 			break;
-		}
-		address = fb_load(wrapper + 8, word, big);
-		if (!address)
-			FB_TRY(find_addend(scan, object, section->address + at + 8, &address));
-		mark(scan, object, first, address);
+		links->pointers[links->count].field = section->address + at + 8;
+		links->pointers[links->count].value = fb_load(wrapper + 8, word, big);
+		links->zero_count += !links->pointers[links->count++].value;
 	}
 	return FATBIN_OK;
 }
 
 fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t first_container)
 {
-	size_t resolved = 0;
+	struct links links = { 0 };
 
 	/* Position-independent files without a device link need not pay for the relocations. */
 	if (!object->unlinked && !has_section(object, FB_SECTION_INPUTS))
 		return FATBIN_OK;
-	for (size_t i = 0; resolved != SIZE_MAX && i < object->sections.count; i++)
+	for (size_t i = 0; !links.unresolved && i < object->sections.count; i++)
 		if (fb_section_at(object, i)->kind == FB_SECTION_WRAPPERS)
-			FB_TRY(read_wrappers(scan, object, fb_section_at(object, i),
-					     first_container, &resolved));
+			FB_TRY(read_wrappers(scan, object, fb_section_at(object, i), &links));
+	if (links.unresolved) {
+		mark(scan, object, first_container, 0);
+		return FATBIN_OK;
+	}
+	for (size_t i = 0; links.zero_count && i < object->sections.count; i++)
+		if (fb_section_at(object, i)->kind == FB_SECTION_RELOCATIONS)
+			FB_TRY(read_addends(scan, object, fb_section_at(object, i), &links));
+	for (size_t i = 0; i < links.count; i++)
+		mark(scan, object, first_container, links.pointers[i].value);
 	return FATBIN_OK;
 }
