@@ -1,0 +1,6 @@
+PYTEST ?= build-cache/venv/bin/pytest
+
+# The tests build a copy of the source tree, as a user would, so they have no prerequisites.
+.PHONY: test-packaging
+test-packaging:
+	$(PYTEST) -q tests/packaging

@@ -1,0 +1,15 @@
+/* Stands for examples/saxpy.cu where there is no toolkit. LAUNCH_ERROR is what the launch returns.
+ */
+#include <stdlib.h>
+
+#include "../../examples/saxpy.h"
+
+int saxpy_gpu(int count, float a, const float *x, float *y)
+{
+	const char *setting = getenv("LAUNCH_ERROR");
+	int error = setting ? (int)strtol(setting, NULL, 10) : 0;
+
+	for (int i = 0; !error && i < count; i++)
+		y[i] += a * x[i];
+	return error;
+}

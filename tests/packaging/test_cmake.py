@@ -1,0 +1,144 @@
+"""The CMake package, from a prefix that was moved after the install."""
+
+import pytest
+from consumer import VERSION, code_blocks, run, write_program, write_unit
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.18)
+project(consumer C)
+add_executable(app main.c unit.c)
+"""
+FIND = "find_package(fatbin REQUIRED)\n"
+FAILED = "The device code check failed (fatinspect: 1)"
+
+
+@pytest.fixture(scope="module")
+def moved_prefix(make, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("moved")
+    make("install", f"PREFIX={directory}/old")
+    return (directory / "old").rename(directory / "new place")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """One directory for all tests, since CMake takes a while to examine the compiler."""
+    return tmp_path_factory.mktemp("project")
+
+
+@pytest.fixture
+def configure(project, moved_prefix):
+    def with_lines(lines, generator="Ninja", status=0):
+        write_program(project, "sm80-sm90-ptx90")
+        (project / "CMakeLists.txt").write_text(PROJECT + lines)
+        command = ["cmake", "-G", generator, "-S", project, "-B", project / generator]
+        return run(*command, f"-DCMAKE_PREFIX_PATH={moved_prefix}", status=status)
+
+    return with_lines
+
+
+def build(project, generator="Ninja", status=0):
+    return " ".join(run("cmake", "--build", project / generator, status=status).split())
+
+
+def test_linking_as_documented(configure, project):
+    configure(*code_blocks("docs/install.md", "cmake"))
+    (project / "main.c").write_text(
+        "#include <stdio.h>\n#include <fatbin.h>\nint main(void) { puts(fatbin_version()); }\n"
+    )
+    build(project)
+    assert run(project / "Ninja/app").split() == [VERSION]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [
+        ("1", True),
+        (f"{VERSION} EXACT", True),
+        ("0.5...<2", True),
+        ("0.9", False),
+        ("1.999", False),
+        ("2", False),
+        ("0.5...<1", False),
+    ],
+)
+def test_version_request(configure, wanted, found):
+    output = configure(f'find_package(fatbin {wanted} QUIET)\nmessage("found=${{fatbin_FOUND}}")')
+    assert f"found={int(found)}" in output
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_gate_passes_then_fails_until_mended(configure, project, generator):
+    app = project / generator / "app"
+    configure(*code_blocks("docs/gates.md", "cmake"), generator)
+    build(project, generator)
+
+    write_unit(project / "unit.c", "sm90")
+    for _ in range(2):
+        output = build(project, generator, "failure")
+        assert FAILED in output and "sm_80" in output
+        assert not app.exists() and app.with_suffix(".rejected").exists()
+
+    write_unit(project / "unit.c", "sm80-sm90-ptx90")
+    build(project, generator)
+    assert app.exists() and not app.with_suffix(".rejected").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("REQUIRE 80-real", None),
+        ("REQUIRE 80-real EXACT", FAILED),
+        ('REQUIRE "8.0 9.0+PTX" EXACT', None),
+        ("REQUIRE 80-real 86-real", FAILED),
+        ('GPUS "RTX 3070" 9.0 DRIVER 13.0', None),
+        ("GPUS 9.0 7.5", FAILED),
+        ("GPUS 12.0 DRIVER 13.0", None),
+        ("GPUS 9.0 DRIVER 11.0", FAILED),
+        ("MAX_SIZE 1M", None),
+        ("MAX_SIZE 100", FAILED),
+        ("REQUIRE 80-real EXCLUDE other* more*", None),
+        ("REQUIRE 80-real EXCLUDE other* ap?", "(fatinspect: 3)"),
+        ("", "Nothing to check"),
+        ("REQUIRE native", 'does not know what "native" stands for'),
+    ],
+)
+def test_arguments(configure, project, arguments, complaint):
+    configure(f"{FIND}fatbin_check_target(app {arguments})")
+    output = build(project, status="failure" if complaint else 0)
+    assert (complaint or "Linking") in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [("EXCAT", "unknown arguments: EXCAT"), ('MAX_SIZE ""', "MAX_SIZE needs a value")],
+)
+def test_wrong_arguments(configure, arguments, complaint):
+    assert complaint in configure(f"{FIND}fatbin_check_target(app {arguments})", status=1)
+
+
+def gate_on_word(word):
+    return f"""{FIND}fatbin_check_target(app EXACT)
+set_target_properties(app PROPERTIES CUDA_ARCHITECTURES {word})"""
+
+
+@pytest.mark.parametrize(
+    ("word", "variable"), [("all", "ALL"), ("all-major", "ALL_MAJOR"), ("native", "NATIVE")]
+)
+def test_words_come_from_cmakes_variables(configure, project, word, variable):
+    configure(f"set(CMAKE_CUDA_ARCHITECTURES_{variable} 80-real 90)\n{gate_on_word(word)}")
+    build(project)
+    configure(f"set(CMAKE_CUDA_ARCHITECTURES_{variable} 75-real 80-real 90)\n{gate_on_word(word)}")
+    assert "sm_75" in build(project, status="failure")
+
+
+def test_nvcc_overrules_a_stale_list_of_cmake(configure, project, tmp_path):
+    nvcc = tmp_path / "nvcc"
+    images = ("elf,sm=80", "ptx,sm=90", "elf,sm=90")
+    step = " ".join(f'"--image3=kind={image},file=probe"' for image in images)
+    nvcc.write_text(f"#!/bin/sh\n[ \"$2\" = -arch=all ] && echo '#$ fatbinary {step}' >&2\n")
+    nvcc.chmod(0o755)
+    configure(f"""set(CMAKE_CUDA_COMPILER_ID NVIDIA)
+set(CMAKE_CUDA_COMPILER {nvcc})
+set(CMAKE_CUDA_ARCHITECTURES_ALL 35-real 80)
+{gate_on_word("all")}""")
+    assert "Linking" in build(project)

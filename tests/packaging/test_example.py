@@ -1,0 +1,53 @@
+"""examples/cpu_fallback.c, with a stand-in for its GPU part, on the fake driver."""
+
+import pytest
+from consumer import H100, HERE, P2000, ROOT, STRICT, run, write_unit
+
+ON_GPU = "computed on the GPU: 12 24 36 48"
+ON_CPU = "computed on the CPU: 12 24 36 48"
+
+
+@pytest.fixture
+def example(prefix, pkg_config, driver, tmp_path):
+    def build_and_run(container, *arguments, **variables):
+        unit = write_unit(tmp_path / "unit.c", container)
+        sources = [ROOT / "examples/cpu_fallback.c", HERE / "saxpy_stand_in.c", unit]
+        flags = [*pkg_config("--cflags", "--libs"), f"-Wl,-rpath,{prefix}/lib"]
+        run("cc", "-std=c99", *STRICT, *sources, *flags, "-o", tmp_path / "example")
+        variables = {**driver, "FAKE_GPUS": H100, **variables}
+        return run(tmp_path / "example", *arguments, **variables).splitlines()
+
+    return build_and_run
+
+
+@pytest.mark.parametrize(("container", "verdict"), [("sm90", "native"), ("ptx80", "jit")])
+def test_a_fitting_build_uses_the_gpu(example, container, verdict):
+    _, *lines = example(container)
+    assert lines == [f"verdict: {verdict}", "predicted error: 0", "launch error: 0", ON_GPU]
+
+
+def test_a_wrong_build_never_launches(example):
+    message, *lines = example("sm80")
+    assert "H100" in message and "example cannot use it" in message
+    assert lines == ["verdict: fails", "predicted error: 209", ON_CPU]
+
+
+def test_try_anyway_shows_the_error_of_the_launch(example):
+    lines = example("sm80", "--try-anyway", LAUNCH_ERROR=209)
+    assert lines[-3:] == ["predicted error: 209", "launch error: 209", ON_CPU]
+
+
+def test_only_the_gpu_that_it_uses_counts(example):
+    assert "verdict: fails" in example("sm90", FAKE_GPUS=f"{P2000};{H100}")
+
+
+def test_no_answer_does_not_stop_the_launch(example):
+    _, *lines = example("sm90", FAKE_CUDA_ERROR=100, LAUNCH_ERROR=100)
+    assert lines == ["verdict: unknown", "launch error: 100", ON_CPU]
+
+
+@pytest.mark.parametrize("arguments", [[], ["--nvml"]])
+def test_nvml_mode_leaves_cuda_uninitialised(example, tmp_path, arguments):
+    log = tmp_path / "calls"
+    assert "verdict: fails" in example("sm80", *arguments, FAKE_LOG=log)
+    assert ("cuInit" in log.read_text().split()) == (not arguments)

@@ -1,0 +1,74 @@
+# fatbin_check_target(<target> [REQUIRE <architecture>...] [EXACT] [GPUS <gpu>...]
+#                     [DRIVER <driver>] [MAX_SIZE <size>] [EXCLUDE <pattern>...])
+#
+# Runs fatinspect on <target> after each link, and fails the build if a gate fails. REQUIRE
+# defaults to the target's CUDA_ARCHITECTURES. FATBIN_FATINSPECT, if set, is the program to run.
+
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  function(fatbin_check_target)
+    message(FATAL_ERROR "fatbin_check_target needs CMake 3.18 or later")
+  endfunction()
+  return()
+endif()
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.18...3.25)
+
+function(fatbin_check_target target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXACT" "DRIVER;MAX_SIZE" "REQUIRE;GPUS;EXCLUDE")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "fatbin_check_target: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  foreach(keyword REQUIRE GPUS DRIVER MAX_SIZE EXCLUDE)
+    # An empty variable must not turn a gate off.
+    if(keyword IN_LIST ARGN AND "${arg_${keyword}}" STREQUAL "")
+      message(FATAL_ERROR "fatbin_check_target: ${keyword} needs a value")
+    endif()
+  endforeach()
+
+  if(DEFINED arg_REQUIRE)
+    string(REPLACE ";" " " require "${arg_REQUIRE}")
+  else()
+    # Read at generation, so the property may be set after this call.
+    set(require "$<JOIN:$<TARGET_PROPERTY:${target},CUDA_ARCHITECTURES>, >")
+  endif()
+
+  set(options "")
+  if(arg_EXACT)
+    list(APPEND options --exact)
+  endif()
+  foreach(gpu IN LISTS arg_GPUS)
+    list(APPEND options "--gpu=${gpu}")
+  endforeach()
+  if(DEFINED arg_DRIVER)
+    list(APPEND options "--driver=${arg_DRIVER}")
+  endif()
+  if(DEFINED arg_MAX_SIZE)
+    list(APPEND options "--max-size=${arg_MAX_SIZE}")
+  endif()
+  foreach(pattern IN LISTS arg_EXCLUDE)
+    list(APPEND options "--exclude=${pattern}")
+  endforeach()
+
+  set(definitions "")
+  foreach(name ALL ALL_MAJOR NATIVE)
+    string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES_${name}}")
+    list(APPEND definitions "-DARCHITECTURES_${name}=${architectures}")
+  endforeach()
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+    list(APPEND definitions "-DNVCC=${CMAKE_CUDA_COMPILER}")
+  endif()
+  if(FATBIN_FATINSPECT)
+    list(APPEND definitions "-DFATINSPECT=${FATBIN_FATINSPECT}")
+  else()
+    list(APPEND definitions "-DFATINSPECT=$<TARGET_FILE:fatbin::fatinspect>")
+  endif()
+
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" "-DBINARY=$<TARGET_FILE:${target}>" "-DREQUIRE=${require}"
+            ${definitions} -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin-run-check.cmake"
+            -- ${options}
+    VERBATIM)
+endfunction()
+
+cmake_policy(POP)

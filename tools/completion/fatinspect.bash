@@ -1,0 +1,35 @@
+# Completion of fatinspect for bash.
+# shellcheck shell=bash
+
+_fatinspect() {
+	local word=$2 previous=$3
+	local -a candidates
+	local options='--all --arch --color --deep --diff --driver --exact --exclude --extract --filter
+		--gpu --help --images --jit --jobs --json --kernels --machine --max-size --no-deps
+		--overwrite --pid --require --sizes --strict --timeout --vendor --verify --version'
+
+	# Bash makes three words of --jit=auto.
+	if [[ $previous == = ]]; then
+		previous=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+
+	case $previous in
+	--jit) candidates=(-W 'auto force off') ;;
+	--color) candidates=(-W 'auto always never') ;;
+	--extract) candidates=(-d) ;;
+	--machine | --diff) candidates=(-f) ;;
+	--arch | --driver | --exclude | --filter | --gpu | --jobs | --max-size | --pid | --require | --timeout)
+		return
+		;;
+	*)
+		if [[ $word == -* ]]; then
+			candidates=(-W "$options")
+		else
+			candidates=(-f)
+		fi
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen "${candidates[@]}" -- "$word")
+}
+
+complete -o filenames -F _fatinspect fatinspect

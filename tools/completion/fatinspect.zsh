@@ -1,0 +1,33 @@
+#compdef fatinspect
+
+_arguments -S \
+	'*--gpu=[judge against this GPU, not the live ones]:name or compute capability: ' \
+	'--driver=[assume this driver]:CUDA level or driver version: ' \
+	'*--machine=[take GPUs from saved nvidia-smi or deviceQuery output]:file:_files' \
+	'--jit=[set the JIT mode]:mode:(auto force off)' \
+	'--deep[also search data sections and check payloads]' \
+	'--strict[excuse no unit]' \
+	'--vendor[judge as a library that chooses its code by GPU]' \
+	'--no-deps[leave out the libraries that a file needs]' \
+	'--pid=[inspect what a process has loaded]:process:_pids' \
+	'--all[also list files without device code]' \
+	'*--exclude=[skip matching paths]:pattern: ' \
+	'--require=[fail unless these architectures are there]:architectures: ' \
+	'--exact[fail if other architectures are there too]' \
+	'--max-size=[fail if the device code is larger]:size: ' \
+	'--images[list containers and their images]' \
+	'--kernels[list kernels]' \
+	'--filter=[list only matching kernels]:pattern: ' \
+	'--sizes[show bytes per architecture]' \
+	'--extract=[write the images into a directory]:directory:_files -/' \
+	'--arch=[extract or list only these architectures]:architectures: ' \
+	'--overwrite[replace files when extracting]' \
+	'--diff=[compare with an older release]:old release:_files' \
+	'--verify[have the live driver load each container]' \
+	'--timeout=[limit the time to verify a container]:seconds: ' \
+	'--jobs=[use this many threads]:number: ' \
+	'--color=[say when to use colour]:when:(auto always never)' \
+	'--json[print one JSON document]' \
+	'(- *)--help[show the help]' \
+	'(- *)--version[show the version]' \
+	'*:path:_files'

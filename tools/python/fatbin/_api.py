@@ -1,0 +1,279 @@
+"""Calls the library and copies its answers. Every decision is the library's."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import POINTER, byref, c_char_p, c_void_p, sizeof
+from typing import Any, Literal, Union, cast
+
+from . import _native
+from ._native import CHECK_FLAGS, ENUMS, library
+from ._types import (
+    Advice,
+    Container,
+    Error,
+    Gpu,
+    GpuReport,
+    Image,
+    Inventory,
+    Report,
+    Result,
+    Verdict,
+)
+
+StrPath = Union[str, "os.PathLike[str]"]
+Source = Union[StrPath, bytes]
+
+
+def _text(value: bytes) -> str:
+    return value.decode(errors="replace")
+
+
+def _optional_text(value: bytes | None) -> str | None:
+    return None if value is None else _text(value)
+
+
+def _c_string(value: StrPath | None) -> bytes | None:
+    if value is None:
+        return None
+    encoded = os.fsencode(value)
+    if b"\0" in encoded:
+        raise ValueError("embedded null byte")
+    return encoded
+
+
+def _name(enum: str, value: int) -> str:
+    return str(ENUMS[enum][value])
+
+
+def _value(enum: str, name: str) -> int:
+    if name not in ENUMS[enum]:
+        raise ValueError(f"{name!r} is not a {enum} mode")
+    return ENUMS[enum].index(name)
+
+
+def _flags(**wanted: bool) -> int:
+    return sum(CHECK_FLAGS[name] for name, on in wanted.items() if on)
+
+
+def _options(struct: Any, **fields: object) -> Any:
+    return byref(struct(size=sizeof(struct), **fields))
+
+
+def _call(function: Any, *arguments: object, subject: str = "") -> None:
+    error = _native.fatbin_error()
+    if function(*arguments, byref(error)):
+        text = _text(error.text)
+        raise Error(_name("ERROR", error.code), f"{subject}: {text}" if subject else text)
+
+
+def _items(get: Any, *owner: object) -> Iterator[Any]:
+    """The structs that an indexed getter returns before its first NULL."""
+    pointers = (get(*owner, index) for index in itertools.count())
+    return (pointer.contents for pointer in itertools.takewhile(bool, pointers))
+
+
+def _subject(source: Source) -> str:
+    return "" if isinstance(source, bytes) else os.fspath(source)
+
+
+@contextmanager
+def _open(source: Source, deep: bool) -> Iterator[c_void_p]:
+    sweep = _value("SWEEP", "always" if deep else "auto")
+    options = _options(_native.fatbin_open_options, sweep=sweep)
+    file = c_void_p()
+    if isinstance(source, bytes):
+        _call(library().fatbin_open_memory, source, len(source), options, byref(file))
+    else:
+        path = _c_string(source)
+        _call(library().fatbin_open, path, options, byref(file), subject=_subject(source))
+    try:
+        yield file
+    finally:
+        library().fatbin_close(file)
+
+
+@contextmanager
+def _gpus(name: str | None, options: Any) -> Iterator[list[Any]]:
+    machine = c_void_p()
+    if name is None:
+        _call(library().fatbin_machine_live, options, byref(machine))
+    else:
+        _call(library().fatbin_machine_named, _c_string(name), options, byref(machine))
+    try:
+        sentence = c_char_p()
+        if library().fatbin_machine_trouble(machine, byref(sentence)):
+            raise Error("no_gpu", _text(sentence.value or b""))
+        gpus = _items(library().fatbin_machine_gpu, machine)
+        yield [gpu for gpu in gpus if _name("GPU", gpu.visibility) != "hidden"]
+    finally:
+        library().fatbin_machine_free(machine)
+
+
+def _verdict(value: int) -> Verdict:
+    return cast(Verdict, _text(library().fatbin_verdict_name(value)))
+
+
+def _copy_image(image: Any) -> Image:
+    target = image.target.contents
+    return Image(
+        kind=_name("CODE", target.code),
+        arch=_text(target.name),
+        stored_size=image.stored_size,
+        size=image.size,
+        compression=_name("COMPRESSION", image.compression),
+    )
+
+
+def _copy_container(file: c_void_p, index: int, container: Any) -> Container:
+    return Container(
+        section=_text(container.section),
+        member=_optional_text(container.member),
+        offset=container.offset,
+        size=container.size,
+        role=_name("ROLE", container.role),
+        images=tuple(map(_copy_image, _items(library().fatbin_file_image, file, index))),
+    )
+
+
+def _copy_gpu(gpu: Any) -> Gpu:
+    level = gpu.driver_cuda
+    return Gpu(
+        name=_text(gpu.name),
+        cc=divmod(gpu.cc, 10),
+        architecture=_optional_text(gpu.architecture),
+        index=gpu.index if gpu.index >= 0 else None,
+        uuid=_optional_text(gpu.uuid),
+        driver_version=_optional_text(gpu.driver_version),
+        driver_cuda=divmod(level // 10, 100) if level else None,
+    )
+
+
+def _copy_result(gpu: Gpu, pointer: Any) -> Result:
+    result = pointer.contents
+    advice = _items(library().fatbin_result_advice, pointer)
+    return Result(
+        gpu=gpu,
+        verdict=_verdict(result.verdict),
+        cuda_error=result.cuda_error if result.cuda_error >= 0 else None,
+        message=_optional_text(result.message),
+        reason=_text(result.reason),
+        target=_optional_text(result.target),
+        oldest_driver=_optional_text(result.oldest_driver),
+        advice=tuple(Advice(_name("ADVICE", item.kind), _text(item.text)) for item in advice),
+    )
+
+
+def _copy_gpu_report(entry: Any) -> GpuReport:
+    gpu = _copy_gpu(entry.gpu.contents)
+    return GpuReport(
+        gpu=gpu,
+        verdict=_verdict(entry.verdict),
+        message=_text(entry.message),
+        module=_optional_text(entry.module),
+        result=_copy_result(gpu, entry.result) if entry.result else None,
+    )
+
+
+def version() -> str:
+    """The release of the library, such as "1.0.0"."""
+    return _text(library().fatbin_version())
+
+
+def inspect(source: Source, *, deep: bool = False) -> Inventory:
+    """Lists the device code of one binary, given by its path or as bytes.
+
+    `deep` also searches data sections. Raises Error if the file cannot be read.
+    """
+    with _open(source, deep) as file:
+        info = library().fatbin_file_info(file).contents
+        targets = list(_items(library().fatbin_targets_get, info.targets))
+        containers = enumerate(_items(library().fatbin_file_container, file))
+
+        def architectures(kind: str) -> tuple[str, ...]:
+            return tuple(_text(each.name) for each in targets if _name("CODE", each.code) == kind)
+
+        return Inventory(
+            format=_text(library().fatbin_format_name(info.format)),
+            runtime=_optional_text(info.runtime_name),
+            sass=architectures("sass"),
+            ptx=architectures("ptx"),
+            lto=architectures("lto"),
+            containers=tuple(_copy_container(file, *pair) for pair in containers),
+        )
+
+
+def check(
+    source: Source,
+    gpu: str | None = None,
+    *,
+    driver: str | None = None,
+    jit: Literal["default", "auto", "force", "off"] = "default",
+    nvml: bool = False,
+    deep: bool = False,
+    strict: bool = False,
+    vendor: bool = False,
+) -> tuple[Result, ...]:
+    """Judges one binary on a named GPU ("8.6", "RTX 3070"), or else on each live GPU.
+
+    The keywords are the options of fatinspect, and `nvml` is as in preflight(). The result is
+    never empty: with no live GPU, Error is raised with the code "no_gpu".
+    """
+    if driver is not None and gpu is None:
+        raise ValueError("driver needs a gpu: live GPUs have their own")
+    machine_options = _options(
+        _native.fatbin_machine_options,
+        driver=_c_string(driver),
+        jit=_value("JIT", jit),
+        probe=_value("PROBE", "nvml" if nvml else "cuda"),
+    )
+    flags = _flags(deep=deep, strict=strict, vendor=vendor)
+    options = _options(_native.fatbin_check_options, flags=flags)
+
+    def judge(file: c_void_p, device: Any) -> Result:
+        result = POINTER(_native.fatbin_result)()
+        arguments = (file, byref(device), options, byref(result))
+        _call(library().fatbin_check, *arguments, subject=_subject(source))
+        try:
+            return _copy_result(_copy_gpu(device), result)
+        finally:
+            library().fatbin_result_free(result)
+
+    with _open(source, deep) as file, _gpus(gpu, machine_options) as devices:
+        return tuple(judge(file, device) for device in devices)
+
+
+def preflight(
+    module: StrPath | None = None,
+    *,
+    gpu_index: int | None = None,
+    nvml: bool = False,
+    strict: bool = False,
+) -> Report:
+    """Judges the libraries that this process has loaded, or one `module`, on the live GPUs.
+
+    `gpu_index` chooses one GPU by its CUDA number. `nvml` leaves CUDA uninitialised, so that the
+    process can still fork. No driver and no answer are not errors: the report is not `blocked`.
+    """
+    options = _options(
+        _native.fatbin_preflight_options,
+        module_path=_c_string(module),
+        flags=_flags(strict=strict),
+        probe=_value("PROBE", "nvml" if nvml else "cuda"),
+        one_gpu=gpu_index is not None,
+        gpu_index=gpu_index or 0,
+    )
+    report = POINTER(_native.fatbin_report)()
+    blocked = library().fatbin_preflight(options, byref(report))
+    try:
+        return Report(
+            blocked=bool(blocked),
+            verdict=_verdict(report.contents.verdict),
+            message=_text(report.contents.message),
+            gpus=tuple(map(_copy_gpu_report, _items(library().fatbin_report_get, report))),
+        )
+    finally:
+        library().fatbin_report_free(report)
