@@ -128,7 +128,7 @@ def test_strict_and_vendor_reach_the_library(fatbin):
 
 
 @pytest.mark.parametrize(
-    ("source", "gpu", "code"),
+    ("binary", "gpu", "code"),
     [
         (HOSTS / "absent.so", "9.0", "io"),
         (b"plain text", "9.0", "format"),
@@ -137,9 +137,9 @@ def test_strict_and_vendor_reach_the_library(fatbin):
     ],
     ids=["io", "format", "damaged", "ambiguous"],
 )
-def test_errors(fatbin, source, gpu, code):
+def test_errors(fatbin, binary, gpu, code):
     with pytest.raises(fatbin.Error) as raised:
-        fatbin.check(source, gpu)
+        fatbin.check(binary, gpu)
     assert raised.value.code == code
 
 

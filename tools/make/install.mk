@@ -68,7 +68,10 @@ WHEEL_STAGE := $(BUILD)/wheel
 
 # Linked statically, libarchive brings only the formats in use, and so neither libxml2 nor ICU.
 WHEEL_TOOL_LIBS = -Wl,--as-needed $(patsubst -larchive,-l:libarchive.a,$(TOOL_LIBS)) \
-	$(filter-out -larchive,$(shell $(PKG_CONFIG) --static --libs libarchive))
+	$(filter-out -larchive -lacl -lxml2,$(shell $(PKG_CONFIG) --static --libs libarchive))
+
+# Where pip puts patchelf. Debian 12's own is too old for auditwheel.
+WHEEL_SCRIPTS = $(shell $(WHEEL_PYTHON) -c 'import sysconfig; print(sysconfig.get_path("scripts"))')
 
 # Packs the binaries and notices of directory $(1) into a wheel in directory $(2).
 pack_wheel = FATBIN_PREBUILT="$(abspath $(1))" $(WHEEL_PYTHON) -m hatchling build -t wheel -d $(2)
@@ -82,7 +85,8 @@ wheel: $(TOOL_OBJECTS) $(BUILD)/libfatbin.a $(BUILD)/libfatbin.so
 	tools/python/collect-notices.sh $(WHEEL_STAGE)/licenses $(WHEEL_STAGE)/fatinspect \
 		"$$($(CC) -print-file-name=libarchive.a)"
 	$(call pack_wheel,$(WHEEL_STAGE),$(WHEEL_STAGE))
-	$(WHEEL_PYTHON) -m auditwheel repair -w $(BUILD)/dist $(WHEEL_STAGE)/*.whl
+	PATH="$(WHEEL_SCRIPTS):$$PATH" \
+		$(WHEEL_PYTHON) -m auditwheel repair -w $(BUILD)/dist $(WHEEL_STAGE)/*.whl
 
 wheel-windows: windows
 	$(call pack_wheel,$(BUILD)/windows,$(BUILD)/dist)
