@@ -1,0 +1,54 @@
+"""--diff."""
+
+import pytest
+from binaries import PTX, container, elf, fixture, image, ptx, write
+from packages import zipped
+
+CHANGES = ("gained", "lost", "to_jit", "to_native")
+GPUS = "--gpu=8.0,8.6,9.0,12.0"
+
+
+@pytest.mark.parametrize(
+    "old, new, expected",
+    [
+        (["sm80"], ["sm80"], {}),
+        (["sm86"], ["sm80"], {"gained": ["8.0"]}),
+        (["sm80"], ["sm90"], {"gained": ["9.0"], "lost": ["8.0", "8.6"]}),
+        (["sm80-sm90-ptx90"], ["ptx80"], {"to_jit": ["8.0", "8.6", "9.0"]}),
+        (["ptx80"], ["sm80-sm90-ptx90"], {"to_native": ["8.0", "8.6", "9.0"]}),
+        (["sm80"], ["sm80", "sm86"], {"lost": ["8.0"]}),
+        (["sm90"], [], {"lost": ["9.0"]}),
+    ],
+)
+def test_changes_and_only_a_loss_exits_1(tool, old, new, expected):
+    report = tool.json(GPUS, "--diff", write("old", elf(*old)), write("new", elf(*new)))
+    assert {key: report["diff"][key] for key in CHANGES if report["diff"][key]} == expected
+    assert (report.paths, report.status) == (["new"], 1 if "lost" in expected else 0)
+
+
+def test_a_directory_against_a_package_over_every_known_gpu(tool):
+    write("old/a.so", elf("sm80-sm90-ptx90"))
+    write("new.whl", zipped({"renamed.so": elf("sm90"), "b.so": elf("ptx80")}))
+    diff = tool.json("--diff", "old", "new.whl")["diff"]
+    assert {"8.0", "8.6", "8.9", "10.0", "12.0"} <= set(diff["lost"])
+    assert (diff["gained"], diff["to_jit"]) == ([], ["9.0"])
+    assert [(diff[side]["path"], diff[side]["device_code_bytes"]) for side in ("old", "new")] == [
+        ("old", len(fixture("sm80-sm90-ptx90"))),
+        ("new.whl", len(fixture("sm90")) + len(fixture("ptx80"))),
+    ]
+    run = tool.run("--diff", "old", "new.whl")
+    assert run.status == 1 and "8.6" in run.words.lower().partition("lost")[2]
+
+
+def test_the_oldest_usable_driver(tool):
+    write("new", elf("sm90", needs=("libcudart.so.13",)))
+    write("old", elf(container(image(PTX, 90, ptx(90, b"k")))))
+    diff = tool.json("--no-deps", "--gpu=9.0", "--diff", "old", "new")["diff"]
+    assert [diff[side]["oldest_driver_cuda"] for side in ("old", "new")] == ["12.0", "13.0"]
+
+
+@pytest.mark.parametrize("sides", [("cut", "whole"), ("whole", "cut"), ("absent", "whole")])
+def test_a_side_that_cannot_be_read_is_an_error(tool, sides):
+    write("whole", elf("sm80"))
+    write("cut", elf("sm80")[:-100])
+    assert tool.run("--diff", *sides).status == 2

@@ -1,0 +1,95 @@
+"""--kernels."""
+
+import csv
+
+import pytest
+from binaries import BUILT, CUBIN, PTX, container, cubin, elf, image, ptx, write
+
+with open(BUILT / "containers/kernels.tsv", newline="") as table:
+    CUOBJDUMP = list(csv.DictReader(table, delimiter="\t"))
+NAMES = {
+    "_ZN4demo7reverseIdLi512EEEvPT_": "void demo::reverse<double, 512>(double*)",
+    "_ZN4demo7reverseIfLi256EEEvPT_": "void demo::reverse<float, 256>(float*)",
+    "_Z5scalePffi": "scale(float*, float, int)",
+    "clear": "clear",
+}
+
+
+@pytest.fixture(autouse=True)
+def library(own_directory):
+    write("a.so", elf("stub75", "kernels"))
+
+
+def kernels(tool, *arguments):
+    listed = tool.json("--kernels", *arguments).file["kernels"]
+    by_symbol = {kernel["symbol"]: kernel for kernel in listed}
+    assert len(by_symbol) == len(listed)
+    return by_symbol
+
+
+def test_names_are_demangled_and_have_their_targets(tool):
+    found = kernels(tool, "a.so")
+    assert {symbol: kernel["name"] for symbol, kernel in found.items()} == NAMES
+    run = tool.run("--kernels", "a.so")
+    for kernel in found.values():
+        assert {image["arch"] for image in kernel["images"]} == {"sm_80", "sm_90", "compute_90"}
+        assert kernel["name"] in run.out
+
+
+def test_a_c_name_that_spells_a_type_is_left_alone(tool):
+    assert kernels(tool, write("a.ptx", ptx(80, b"f")))["f"]["name"] == "f"
+
+
+def test_figures_equal_cuobjdumps(tool):
+    found = {
+        (image["arch"], symbol): image
+        for symbol, kernel in kernels(tool, "a.so").items()
+        for image in kernel["images"]
+    }
+    for row in CUOBJDUMP:
+        sass = found.pop((row["arch"], row["symbol"]))
+        assert sass["registers"] == int(row["registers"]), row
+        assert sass["shared_bytes"] == int(row["shared_bytes"]), row
+        assert sass["code_bytes"] > 0 and sass["code_bytes"] % 16 == 0, row
+    unstated = {"arch": "compute_90", "registers": None, "shared_bytes": None, "code_bytes": None}
+    assert list(found.values()) == [unstated] * len(NAMES)
+
+
+@pytest.mark.parametrize(
+    "pattern, expected",
+    [
+        ("demo::reverse", [0, 1]),
+        ("*<float, ???>*", [1]),
+        ("scale*", [2]),
+        ("reverse*", []),
+        ("absent", []),
+    ],
+)
+def test_filter(tool, pattern, expected):
+    assert set(kernels(tool, "--filter", pattern, "a.so")) == {list(NAMES)[n] for n in expected}
+
+
+def test_arch(tool):
+    found = kernels(tool, "--arch=sm_90", write("b.so", elf("sm80", "kernels")))
+    assert {s: [image["arch"] for image in k["images"]] for s, k in found.items()} == {
+        symbol: ["sm_90"] for symbol in NAMES
+    }
+
+
+def test_kernels_without_an_image_are_named_for_each_gpu(tool):
+    write("b.so", elf("sm80", "sm90", "ptx80"))
+    found = kernels(tool, "--gpu=8.6,9.0,7.5", "b.so")
+    assert {symbol: kernel["missing_on"] for symbol, kernel in found.items()} == {
+        "probe_sm80": [1, 2],
+        "probe_sm90": [0, 2],
+        "probe_ptx80": [2],
+    }
+    assert "probe_sm80" in tool.run("--kernels", "--gpu=9.0", "b.so").out
+
+
+def test_a_payload_that_does_not_unpack_is_an_error(tool):
+    broken = bytearray(image(PTX, 80, ptx(80, b"k"), "zstd"))
+    broken[64:68] = b"junk"
+    write("b.so", elf(container(image(CUBIN, 80, cubin("sm80")), bytes(broken))))
+    report = tool.json("--kernels", "b.so")
+    assert report.status == 2 and report.file["error"]

@@ -1,0 +1,123 @@
+"""--gpu, --driver, --jit and --machine, and the view with no GPU."""
+
+import pytest
+from binaries import FIXTURES, elf, write
+
+MACHINES = FIXTURES / "machines"
+
+
+@pytest.fixture(autouse=True)
+def libraries(own_directory):
+    write("sm80.so", elf("sm80"))
+    write("ptx80.so", elf("ptx80"))
+
+
+@pytest.mark.parametrize(
+    "name, cc, architecture, cores",
+    [
+        ("8.6", "8.6", "Ampere", 128),
+        ("sm_86", "8.6", "Ampere", 128),
+        ("rtx3070", "8.6", "Ampere", 128),
+        ("NVIDIA A100-SXM4-80GB", "8.0", "Ampere", 64),
+        ("RTX 4060 Laptop GPU", "8.9", "Ada", 128),
+        ("GeForce GTX 560M", "2.1", "Fermi", 48),
+    ],
+)
+def test_names(tool, name, cc, architecture, cores):
+    (device,) = tool.json("--gpu", name, "sm80.so")["devices"]
+    assert (device["cc"], device["cores_per_sm"]) == (cc, cores)
+    assert device["architecture"].startswith(architecture)
+    words = tool.run("--gpu", name, "sm80.so").words
+    assert all(fact in words for fact in (cc, architecture, f"{cores} cores/SM"))
+
+
+@pytest.mark.parametrize(
+    "name, offers",
+    [("GT 730", ["2.1", "3.5"]), ("Blackwell", ["10.0", "12.0"]), ("RTX 3071", ["RTX 3070"])],
+)
+def test_an_ambiguous_or_unknown_name_offers_choices(tool, name, offers):
+    run = tool.run("--gpu", name, "sm80.so")
+    assert (run.status, run.out) == (2, "")
+    assert all(offer in run.err for offer in offers)
+
+
+def test_several_gpus_keep_their_order(tool):
+    report = tool.json("--gpu=9.0,RTX 3070", "--gpu=7.5", "ptx80.so")
+    assert report.devices("cc") == ["9.0", "8.6", "7.5"]
+    assert (report.devices("verdict"), report.status) == (["jit", "jit", "fails"], 1)
+
+
+def test_several_gpus_give_a_matrix(tool):
+    run = tool.run("--gpu=8.0,9.0,12.0", "sm80.so", "ptx80.so")
+    heading = run.line("8.0", "9.0", "12.0")
+    rows = run.out.lower().splitlines()[heading:]
+    assert any("sm80.so" in row and row.count("fail") == 2 and "runs" in row for row in rows)
+    assert any("ptx80.so" in row and row.count("jit") == 3 for row in rows)
+
+
+@pytest.mark.parametrize(
+    "driver, level, version, error",
+    [("13.0", "13.0", None, 0), ("12.4", "12.4", None, 35), ("550.54.14", "12.4", "550.54.14", 35)],
+)
+def test_driver_against_runtime(tool, driver, level, version, error):
+    write("a.so", elf("sm80", needs=("libcudart.so.13",)))
+    report = tool.json("--no-deps", "--gpu=8.0", "--driver", driver, "a.so")
+    (device,) = report["devices"]
+    assert (device["driver_cuda"], device["driver_version"]) == (level, version)
+    assert not device["driver_assumed"]
+    assert (report.result["cuda_error"], report.result["oldest_driver_cuda"]) == (error, "13.0")
+
+
+def test_without_a_driver_the_report_names_the_oldest_that_works(tool):
+    report = tool.json("--gpu=9.0", "ptx80.so")
+    assert (report.devices("driver_assumed"), report.devices("driver_cuda")) == ([True], [None])
+    assert report.result["oldest_driver"].startswith("580.")
+    assert report.result["oldest_driver"] in tool.run("--gpu=9.0", "ptx80.so").out
+
+
+@pytest.mark.parametrize("mode, errors", [("auto", [0, 0]), ("force", [209, 0]), ("off", [0, 223])])
+def test_jit_modes(tool, mode, errors):
+    report = tool.json("--gpu=8.0", "--jit", mode, "sm80.so", "ptx80.so")
+    assert report.devices("jit") == [mode]
+    assert [file["results"][0]["cuda_error"] for file in report["files"]] == errors
+
+
+def test_named_gpus_ignore_the_environment(tool):
+    assert tool.json("--gpu=8.0", "sm80.so", CUDA_FORCE_PTX_JIT="1").result["verdict"] == "native"
+
+
+def test_machines_add_up(tool):
+    report = tool.json(
+        f"--machine={MACHINES / 'hopper-and-pascal.csv'}",
+        f"--machine={MACHINES / 'kepler-and-fermi.txt'}",
+        "ptx80.so",
+    )
+    assert report.devices("cc") == ["9.0", "6.1", "3.5", "2.1"]
+    assert report.devices("driver_cuda") == ["13.0", "13.0", "9.1", "9.1"]
+    assert report.devices("verdict") == ["jit", "fails", "fails", "fails"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_machine_from_standard_input(tool, encoding):
+    text = (MACHINES / "one-fermi.txt").read_text("utf-8").replace("\n", "\r\n")
+    report = tool.json("--machine", "-", "sm80.so", stdin=text.encode(encoding))
+    assert (report.devices("name"), report.devices("cc")) == (["GeForce GTX 560M"], ["2.1"])
+
+
+def test_driver_overrides_the_machines_own(tool):
+    machine = MACHINES / "hopper-and-pascal.csv"
+    report = tool.json("--machine", machine, "--driver=12.4", "ptx80.so")
+    assert report.devices("driver_cuda") == ["12.4", "12.4"]
+
+
+def test_with_no_gpu_the_report_shows_where_files_run(tool):
+    report = tool.json("sm80.so", "ptx80.so")
+    assert (report["devices"], report.status) == ([], 0)
+    some = ["7.5", "8.0", "8.9", "9.0"]
+    assert [[file["runs_on"][cc] for cc in some] for file in report["files"]] == [
+        ["fails", "native", "native", "fails"],
+        ["fails", "jit", "jit", "jit"],
+    ]
+    run = tool.run("sm80.so")
+    assert run.status == 0 and "No NVIDIA driver was found" in run.out
+    assert "Ampere" in run.out

@@ -1,0 +1,78 @@
+"""What only the Windows build has to get right."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from binaries import BUILT, elf, pe, write
+from packages import KINDS
+from runner import H100, PosixTool, portable
+
+pytestmark = pytest.mark.wine
+WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "psapi", "shell32", "user32"}
+
+
+def without_path_style(report):
+    def convert(entry):
+        paths = {key: portable(entry[key]) for key in ("path", "needed_by") if entry.get(key)}
+        return {**entry, **paths}
+
+    return json.loads(report.out, object_hook=convert)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--gpu=6.1,8.6,9.0,12.0 --images --kernels --sizes --deep",
+        "--gpu=rtx3070 --driver=12.4 --require=8.0;9.0+PTX --exact",
+    ],
+)
+def test_json_equals_the_linux_builds(tool, build, tmp_path, options):
+    (tmp_path / "linux").mkdir()
+    linux = PosixTool(build, tmp_path / "linux")
+    for name, (pack, _) in KINDS.items():
+        write(f"packages/{name}", pack({"é/a.dll": pe("kernels"), "b.so": elf("ptx80")}))
+    arguments = *options.split(), BUILT / "hosts/app.exe", BUILT, "packages"
+    assert without_path_style(tool.json(*arguments)) == without_path_style(linux.json(*arguments))
+
+
+@pytest.mark.parametrize("directory", ["Übung/日本語 🙂", "/".join(["d" * 60] * 5)])
+def test_paths_in_any_script_and_of_any_length(tool, directory):
+    library = write(f"{directory}/ядро.dll", pe("sm80", imports=("leaf.dll",)))
+    leaf = write(f"{directory}/leaf.dll", pe("sm90"))
+    assert tool.json(library.replace("/", "\\")).paths == [library, leaf]
+    assert tool.json(".").paths == [leaf, library]
+    assert "ядро.dll" in tool.run(f"--extract={directory}", "--no-deps", library).out
+    assert len(list(Path(directory).glob("*.cubin"))) == 1
+
+
+def test_wildcards(tool):
+    for name in ("bin/a.dll", "bin/é.DLL", "bin/c.exe"):
+        write(name, pe("sm80"))
+    assert tool.json("bin\\*.dll").paths == ["bin/a.dll", "bin/é.DLL"]
+    assert tool.json("bin\\?.exe").paths == ["bin/c.exe"]
+    assert tool.json("bin\\*.sys").status == 2
+
+
+def test_the_pattern_of_an_option_is_not_expanded(tool):
+    for name in ("a.dll", "b.dll", "tree/c.dll", "tree/d.exe"):
+        write(name, pe("sm80"))
+    assert tool.json("--exclude", "*.dll", "tree").paths == ["tree/d.exe"]
+
+
+def test_the_driver_is_loaded_from_system32_only(tool):
+    write("nvcuda.dll", (tool.fakes / "nvcuda.dll").read_bytes())
+    report = tool.json(write("a.dll", pe("sm80")), FAKE_GPUS=H100, WINEPATH=f"Z:{os.getcwd()}")
+    assert "No NVIDIA driver" in report["notice"]
+
+
+@pytest.mark.parametrize("name", ["fatinspect.exe", "fatbin.dll"])
+def test_only_dlls_of_windows_are_imported(build, name):
+    command = ["x86_64-w64-mingw32-objdump", "-p", build / "windows" / name]
+    headers = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    imported = set(re.findall(r"dll name: (\S+)\.dll", headers.lower()))
+    assert "kernel32" in imported and imported <= WINDOWS_7_DLLS
