@@ -47,9 +47,9 @@ const char *save_bytes(const char *name, const void *data, size_t size)
 
 int main(int argc, char **argv)
 {
-	static int (*const groups[])(void) = { test_limits,    test_cost,      test_dependencies,
-					       test_names,     test_shrinking, test_cuts,
-					       test_allocation };
+	static int (*const groups[])(void) = { test_limits,    test_cost,     test_dependencies,
+					       test_names,     test_refusals, test_searches,
+					       test_shrinking, test_cuts,     test_allocation };
 	int failed = 0;
 
 	REQUIRE(argc >= 3);

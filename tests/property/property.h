@@ -22,6 +22,8 @@ int test_cuts(void);
 int test_dependencies(void);
 int test_limits(void);
 int test_names(void);
+int test_refusals(void);
+int test_searches(void);
 int test_shrinking(void);
 
 /* main.c. Visits the paths that match a pattern, of which there must be some. */
