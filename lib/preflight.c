@@ -140,7 +140,7 @@ static void describe(const struct run *run, const struct fatbin_report_gpu *entr
 	fb_text_add(text, "%s (compute capability %u.%u): ", entry->gpu->name,
 		    FB_DOTTED(entry->gpu->cc));
 	if (entry->verdict == FATBIN_VERDICT_UNKNOWN && !result) {
-		fb_text_add(text, "it cannot be told whether the GPU code loads (%s).",
+		fb_text_add(text, "the check could not tell whether the GPU code loads (%s).",
 			    run->error.text);
 	} else if (!result) {
 		fb_text_add(text, "no GPU code was found in this program.");
@@ -148,10 +148,11 @@ static void describe(const struct run *run, const struct fatbin_report_gpu *entr
 		fb_text_add(text, "the GPU code loads.");
 	} else {
 		fb_text_add(text, "%s %s. %s", fb_base_name(entry->module),
-			    entry->verdict == FATBIN_VERDICT_JIT       ? "can use it"
-			    : entry->verdict == FATBIN_VERDICT_FAILS   ? "cannot use it"
-			    : entry->verdict == FATBIN_VERDICT_PARTIAL ? "can use it only in part"
-								       : "may be able to use it",
+			    entry->verdict == FATBIN_VERDICT_JIT     ? "can use this GPU"
+			    : entry->verdict == FATBIN_VERDICT_FAILS ? "cannot use this GPU"
+			    : entry->verdict == FATBIN_VERDICT_PARTIAL
+				    ? "can use this GPU only in part"
+				    : "may be able to use this GPU",
 			    result->reason);
 		for (size_t i = 0; (advice = fatbin_result_advice(result, i)); i++)
 			if (advice->kind != FATBIN_ADVICE_REBUILD)

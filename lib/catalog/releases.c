@@ -134,7 +134,9 @@ fb_status fb_parse_driver(const char *text, struct fb_driver *driver, struct fat
 		snprintf(driver->version, sizeof(driver->version), "%u.%02u", fields[0],
 			 digits % 100);
 	} else if (count && fields[0] >= 1 && fields[0] < 40 && fields[1] < 100) {
-		driver->cuda = FB_CUDA(fields[0], fields[1]);
+		/* Up to CUDA 4, deviceQuery printed 3.2 as 3.20. */
+		driver->cuda = FB_CUDA(fields[0], fields[0] <= 4 && fields[1] >= 10 ? fields[1] / 10
+										    : fields[1]);
 		return FATBIN_OK;
 	} else {
 		snprintf(driver->version, sizeof(driver->version), "%s", number);

@@ -141,9 +141,11 @@ static fb_status read_table_row(struct fb_description *description, const char *
 static fb_status read_gpu(struct fb_description *description, char *line)
 {
 	const char *end = line + strlen(line);
+	bool after_licence = description->at_licence;
 	const char *name;
 	unsigned index;
 
+	description->at_licence = fb_after(line, "Licensed Product") != NULL;
 	if (strstr(line, "NVIDIA-SMI") || fb_after(line, "Processes:") || fb_after(line, "MIG dev"))
 		description->past_table_rows = !strstr(line, "NVIDIA-SMI");
 	if ((name = after_numbered(line, "Device ", &index)) && *name != '(') {
@@ -154,8 +156,11 @@ static fb_status read_gpu(struct fb_description *description, char *line)
 	if ((name = after_numbered(line, "GPU ", &index)))
 		return add_gpu(description, FB_FORM_LIST, (int)index, name,
 			       strstr(name, "(UUID") ? strstr(name, "(UUID") : end);
+	/* A virtual GPU also lists its licence as a product, such as "NVIDIA Virtual PC". */
 	if ((name = value_of(line, "Product Name :")))
-		return add_gpu(description, FB_FORM_QUERY, -1, name, end);
+		return after_licence || strstr(name, "Virtual")
+			       ? FATBIN_OK
+			       : add_gpu(description, FB_FORM_QUERY, -1, name, end);
 	return strchr(line, '|') ? read_table_row(description, line)
 				 : fb_read_csv_line(description, line);
 }

@@ -29,6 +29,7 @@ struct fb_description {
 	enum fb_form form;	 /* of the GPUs so far */
 	bool last_is_open;	 /* the lines that follow may describe the last GPU */
 	bool past_table_rows;	 /* nvidia-smi's table goes on with processes */
+	bool at_licence;	 /* the last line was the heading of a vGPU licence */
 	struct fb_driver driver; /* the last that was stated */
 	bool has_header;
 	size_t columns[FB_COLUMN_COUNT]; /* counted from 1; 0 if absent */

@@ -106,6 +106,13 @@ static void guess_columns(const struct row *row, size_t columns[FB_COLUMN_COUNT]
 		else if (is_product(field))
 			columns[FB_COLUMN_NAME] = i + 1;
 	}
+	/* A row with a driver is a GPU's, and must not be dropped for want of a brand: "P106-100".
+	 */
+	if (!columns[FB_COLUMN_DRIVER] || columns[FB_COLUMN_CC])
+		return;
+	for (size_t i = 0; !columns[FB_COLUMN_NAME] && i < row->count; i++)
+		if (i + 1 != columns[FB_COLUMN_UUID] && fb_is_letter(row->fields[i][0]))
+			columns[FB_COLUMN_NAME] = i + 1;
 }
 
 static const char *field_of(const struct row *row, const size_t *columns, enum fb_column column)

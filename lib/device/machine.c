@@ -18,7 +18,6 @@ fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *fac
 		return fb_no_memory(error);
 	gpu->facts = *facts;
 	fb_make_printable(gpu->facts.name);
-	fb_make_printable(gpu->facts.uuid);
 	return FATBIN_OK;
 }
 
@@ -48,6 +47,8 @@ static void publish(const fatbin_machine *machine, struct fb_gpu *gpu, enum fatb
 	const struct fb_gpu_facts *facts = &gpu->facts;
 	const struct fb_architecture *architecture = fb_architecture(facts->cc);
 
+	/* A description gives the UUID after the GPU has been added. */
+	fb_make_printable(gpu->facts.uuid);
 	gpu->machine = machine;
 	gpu->has_siblings = machine->gpus.count > 1 && facts->name[0];
 	gpu->public = (struct fatbin_gpu){

@@ -82,6 +82,29 @@ static void say_which_driver(const struct fb_case *c, struct fb_text *text)
 	fb_text_add(text, ".");
 }
 
+/* For a file that no driver loads. The present driver may be a second fault. */
+static void say_what_a_driver_does(const struct fb_case *c, struct fb_text *text)
+{
+	enum fb_cause cause = c->judgement.outcome.cause;
+	uint32_t last = last_driver(c);
+
+	if (cause == FB_CAUSE_GPU_DROPPED) {
+		fb_text_add(text, " The GPU also needs an NVIDIA driver of branch %u.",
+			    fb_release(last)->branch);
+	} else if (cause == FB_CAUSE_GPU_TOO_NEW) {
+		const struct fb_release *first = fb_release_for_isa(c->architecture->first_isa);
+
+		fb_text_add(text, " The GPU also needs a newer driver, for CUDA %u.%u at least.",
+			    FB_DOTTED_CUDA(first->cuda));
+	} else if (last && c->question.driver == last && !c->gpu->driver_assumed) {
+		fb_text_add(text, " A newer driver will not help: keep this one, which is the last "
+				  "for this GPU.");
+	} else {
+		fb_text_add(text, " A newer driver%s will not help.",
+			    cause == FB_CAUSE_NO_IMAGE ? "" : " alone");
+	}
+}
+
 static void say_which_build(const struct fb_case *c, struct fb_text *text)
 {
 	const fatbin_file *file = c->question.file;
@@ -100,10 +123,7 @@ static void say_which_build(const struct fb_case *c, struct fb_text *text)
 			    " It was made with a CUDA toolkit that has dropped %s GPUs; "
 			    "CUDA %u.%u is the last that supports this one.",
 			    c->architecture->name, FB_DOTTED_CUDA(last));
-	fb_text_add(text, " A newer driver will not help");
-	if (last_driver(c) && c->question.driver == last_driver(c) && !c->gpu->driver_assumed)
-		fb_text_add(text, ": keep this one, which is the last for this GPU");
-	fb_text_add(text, ".");
+	say_what_a_driver_does(c, text);
 }
 
 static fb_status advise_user(struct fb_case *c)
@@ -136,14 +156,14 @@ static fb_status advise_other_gpu(struct fb_case *c)
 	if (!loads)
 		return FATBIN_OK;
 	fb_text_add(&text,
-		    "It loads on the %s in this machine. To use only that GPU, set "
-		    "CUDA_VISIBLE_DEVICES=",
-		    other->name);
+		    "It loads on the %s in this machine. Set CUDA_VISIBLE_DEVICES=", other->name);
 	if (other->uuid)
-		fb_text_add(&text, "%s", other->uuid);
+		fb_text_add(&text, "%s to use only that GPU.", other->uuid);
 	else
-		fb_text_add(&text, "%d (CUDA's numbers can differ from nvidia-smi's).",
-			    other->index);
+		fb_text_add(
+			&text,
+			"%d to use only that GPU (CUDA's numbers can differ from nvidia-smi's).",
+			other->index);
 	return advise(c, FATBIN_ADVICE_FIX, &text);
 }
 
@@ -257,8 +277,8 @@ static fb_status note_costs(struct fb_case *c)
 	FB_TRY(advise(c, FATBIN_ADVICE_NOTE, &text));
 	if (c->judgement.excused && !c->question.file->dispatches)
 		fb_text_add(&text,
-			    "Some units are built for other GPUs only. The program is taken to "
-			    "leave them alone here.");
+			    "Some of its code is built for other GPUs only. This verdict assumes "
+			    "that the program does not use that code here.");
 	return advise(c, FATBIN_ADVICE_NOTE, &text);
 }
 

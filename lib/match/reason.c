@@ -215,7 +215,8 @@ static void say_shortfall(const struct fb_case *c, struct fb_text *text)
 		    one ? "It was" : "They were");
 	fb_targets_describe(&shortfall->built_for, text);
 	if (c->result->public.symbol)
-		fb_text_add(text, ", and hold%s %.200s", one ? "s" : "", c->result->public.symbol);
+		fb_text_add(text, ", and hold%s the kernel or variable %.200s", one ? "s" : "",
+			    c->result->public.symbol);
 	fb_text_add(text, ".%s", no_image ? "" : " ");
 	if (!no_image)
 		say_cause(c, text);
