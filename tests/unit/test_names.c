@@ -1,0 +1,224 @@
+/* GPUs, drivers and architecture lists as people write them. */
+#include "support.h"
+
+static void expect_refusal(const char *name, enum fatbin_status status, const char *says)
+{
+	fatbin_machine *machine;
+
+	EXPECT_STATUS(fatbin_machine_named(name, NULL, &machine, &last_error), status);
+	EXPECT(!machine);
+	EXPECT_SAYS(last_error.text, says);
+}
+
+static void expect_cc(const char *name, const char *cc)
+{
+	fatbin_machine *machine = name_gpu(name, NULL, FATBIN_JIT_DEFAULT);
+	const struct fatbin_gpu *gpu = fatbin_machine_gpu(machine, 0);
+	char dotted[32];
+
+	snprintf(dotted, sizeof(dotted), "%u.%u", gpu->cc / 10, gpu->cc % 10);
+	EXPECT_STR(dotted, cc);
+	EXPECT(!fatbin_machine_gpu(machine, 1));
+	fatbin_machine_free(machine);
+}
+
+TEST(every_product_finds_itself)
+{
+	struct table table;
+
+	for (open_table(&table, FIXTURES "gpus.tsv"); next_row(&table);) {
+		char *choices = table.fields[1];
+
+		ROW("%s", table.fields[0]);
+		for (char *comma; (comma = strchr(choices, ','));)
+			*comma = '|';
+		if (strchr(choices, '|')) {
+			expect_refusal(table.fields[0], FATBIN_ERROR_AMBIGUOUS, choices);
+		} else {
+			expect_cc(table.fields[0], choices);
+			expect_cc(path_in("NVIDIA ", table.fields[0]), choices);
+		}
+	}
+	EXPECT(table.rows > 300);
+}
+
+TEST(typed_and_pasted_names)
+{
+	static const char *const rows[][2] = {
+		{ "8.6", "8.6" },
+		{ " 8,6 ", "8.6" },
+		{ "86", "8.6" },
+		{ "SM_90a", "9.0" },
+		{ "compute_120", "12.0" },
+		{ "compute capability 7.5", "7.5" },
+		{ "rtx3070", "8.6" },
+		{ "RTX-3070 Ti", "8.6" },
+		{ "3090", "8.6" },
+		{ "970", "5.2" },
+		{ "NVIDIA A100-SXM4-80GB", "8.0" },
+		{ "a10", "8.6" },
+		{ "RTX 4060 Laptop GPU", "8.9" },
+		{ "nvidiageforcertx5090", "12.0" },
+		{ "NVIDIA H100 80GB HBM3", "9.0" },
+		{ "h100pcie", "9.0" },
+		{ "Tesla V100-SXM2-16GB", "7.0" },
+		{ "t4", "7.5" },
+		{ "GeForce GTX 1650 with Max-Q Design", "7.5" },
+		{ "TITAN X (Pascal)", "6.1" },
+		{ "NVIDIA RTX 6000 Ada Generation", "8.9" },
+		{ "Quadro RTX 6000", "7.5" },
+		{ "NVIDIA RTX PRO 6000 Blackwell Server Edition", "12.0" },
+		{ "RTX A4000", "8.6" },
+		{ "Jetson Orin Nano", "8.7" },
+		{ "hopper", "9.0" },
+		{ "Ada Lovelace", "8.9" },
+		{ "NVIDIA A100-SXM...", "8.0" },
+		{ "NVIDIA GeForce RTX 40...", "8.9" },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		ROW("%s", rows[i][0]);
+		expect_cc(rows[i][0], rows[i][1]);
+	}
+}
+
+TEST(ambiguous_and_unknown_names)
+{
+	ROW("each call");
+	expect_refusal("gt730", FATBIN_ERROR_AMBIGUOUS, "2.1 (Fermi)|3.5 (Kepler)");
+	expect_refusal("Blackwell", FATBIN_ERROR_AMBIGUOUS, "10.0|12.0");
+	expect_refusal("Ampere", FATBIN_ERROR_AMBIGUOUS, "8.0 (Ampere) or 8.6");
+	expect_refusal("RTX 3071", FATBIN_ERROR_ARGUMENT, "unknown GPU|GeForce RTX 3070");
+	expect_refusal("Radeon RX 7900", FATBIN_ERROR_ARGUMENT, "unknown GPU");
+	expect_refusal("", FATBIN_ERROR_ARGUMENT, "unknown GPU");
+	expect_refusal("4.0", FATBIN_ERROR_ARGUMENT, "no GPU has the compute capability");
+}
+
+TEST(facts_of_named_gpus)
+{
+	static const struct {
+		const char *cc;
+		const char *architecture;
+		uint32_t cores;
+		uint32_t newest_driver;
+	} rows[] = {
+		{ "2.0", "Fermi", 32, 9010 },	{ "3.5", "Kepler", 192, 11040 },
+		{ "6.0", "Pascal", 64, 13000 }, { "8.0", "Ampere", 64, 0 },
+		{ "8.6", "Ampere", 128, 0 },	{ "14.0", NULL, 0, 0 },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		fatbin_machine *machine = name_gpu(rows[i].cc, NULL, FATBIN_JIT_DEFAULT);
+		const struct fatbin_gpu *gpu = fatbin_machine_gpu(machine, 0);
+
+		ROW("%s", rows[i].cc);
+		EXPECT_STR(gpu->architecture, rows[i].architecture);
+		EXPECT_EQ(gpu->cores_per_sm, rows[i].cores);
+		EXPECT_EQ(gpu->driver_cuda, rows[i].newest_driver);
+		EXPECT(gpu->driver_assumed);
+		EXPECT_EQ(gpu->jit, FATBIN_JIT_AUTO);
+		fatbin_machine_free(machine);
+	}
+}
+
+TEST(drivers)
+{
+	static const char *const rows[][2] = {
+		{ "12.4", "-1  86 12040 -" },
+		{ "CUDA 12", "-1  86 12000 -" },
+		{ "11,8", "-1  86 11080 -" },
+		{ "550.54.14", "-1  86 12040 550.54.14" },
+		{ "391.35", "-1  86 9010 391.35" },
+		{ "R535", "-1  86 12020 535" },
+		{ "566.36", "-1  86 12070 566.36" },
+		{ "31.0.15.5222", "-1  86 12040 552.22" },
+		{ "latest", NULL },
+		{ "", NULL },
+		{ "100", NULL },
+		{ "12.4x", NULL },
+		{ "1.2.3.4.5", NULL },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		struct fatbin_machine_options options = { .size = sizeof(options),
+							  .driver = rows[i][0] };
+		fatbin_machine *machine;
+
+		ROW("%s", rows[i][0]);
+		EXPECT_STATUS(fatbin_machine_named("8.6", &options, &machine, &last_error),
+			      rows[i][1] ? FATBIN_OK : FATBIN_ERROR_ARGUMENT);
+		EXPECT_STR(machine ? gpus_of(machine) : NULL, rows[i][1]);
+		fatbin_machine_free(machine);
+	}
+}
+
+TEST(architecture_lists)
+{
+	static const char *const rows[][2] = {
+		{ "compute_120,sm_90a, SM_80,sm_80", "sm_80 sm_90a compute_120" },
+		{ "80-real;90a;120-virtual", "sm_80 sm_90a compute_90a compute_120" },
+		{ "100f-real", "sm_100f" },
+		{ "8.0 9.0a 12.0+PTX", "sm_80 sm_90a sm_120 compute_120" },
+		{ "TORCH_CUDA_ARCH_LIST=\"7.5;8.6+ptx\"", "sm_75 sm_86 compute_86" },
+		{ "-DCMAKE_CUDA_ARCHITECTURES=86", "sm_86 compute_86" },
+		{ "Ampere;Volta+Tegra", "sm_72 sm_80 sm_86 compute_86" },
+		{ "blackwell", "sm_100 sm_103 sm_120 sm_121 compute_121" },
+		{ "-gencode arch=compute_80,code=sm_86", "sm_86" },
+		{ "--generate-code=arch=compute_86,code=[sm_86,compute_86] \\\n "
+		  "-gencode=arch=compute_90,code=lto_90",
+		  "sm_86 compute_86 lto_90" },
+		{ "-arch=sm_86", "sm_86 compute_86" },
+		{ "-arch sm_90a", "sm_90a compute_90 compute_90a" },
+		{ "--gpu-architecture=compute_75", "compute_75" },
+		{ "compute_30,sm_30;compute_35,sm_35", "sm_30 sm_35 compute_30 compute_35" },
+		{ "\xef\xbb\xbf"
+		  "2.1+PTX\r\n",
+		  "sm_21 compute_20" },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		fatbin_targets *targets;
+
+		ROW("%s", rows[i][0]);
+		EXPECT_OK(fatbin_targets_parse(rows[i][0], &targets, &last_error));
+		EXPECT_STR(target_names(targets), rows[i][1]);
+		fatbin_targets_free(targets);
+	}
+}
+
+TEST(bad_architecture_lists)
+{
+	static const char *const rows[][2] = {
+		{ " ; ", "empty" },
+		{ "native", "depends on" },
+		{ "-arch=all-major", "depends on" },
+		{ "sm_80,sm_8", "\"sm_8\"" },
+		{ "86-fake", "\"86-fake\"" },
+		{ "gfx90a", "\"gfx90a\"" },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		fatbin_targets *targets;
+
+		ROW("%s", rows[i][0]);
+		EXPECT_STATUS(fatbin_targets_parse(rows[i][0], &targets, &last_error),
+			      FATBIN_ERROR_ARGUMENT);
+		EXPECT(!targets);
+		EXPECT_SAYS(last_error.text, rows[i][1]);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		CASE(every_product_finds_itself),
+		CASE(typed_and_pasted_names),
+		CASE(ambiguous_and_unknown_names),
+		CASE(facts_of_named_gpus),
+		CASE(drivers),
+		CASE(architecture_lists),
+		CASE(bad_architecture_lists),
+	};
+
+	return cmocka_run_group_tests_name("names", tests, NULL, NULL);
+}
