@@ -1,0 +1,316 @@
+#include "options.h"
+
+#include <getopt.h>
+
+#include "base/os.h"
+
+#define DEFAULT_TIMEOUT 120
+#define MAX_JOBS 256
+
+static const struct option known[] = {
+	{ "all", no_argument, NULL, 'a' },
+	{ "arch", required_argument, NULL, 'A' },
+	{ "color", required_argument, NULL, 'c' },
+	{ "deep", no_argument, NULL, 'e' },
+	{ "diff", required_argument, NULL, 'D' },
+	{ "driver", required_argument, NULL, 'd' },
+	{ "exact", no_argument, NULL, 'E' },
+	{ "exclude", required_argument, NULL, 'X' },
+	{ "extract", required_argument, NULL, 'x' },
+	{ "filter", required_argument, NULL, 'f' },
+	{ "gpu", required_argument, NULL, 'g' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "images", no_argument, NULL, 'i' },
+	{ "jit", required_argument, NULL, 'J' },
+	{ "jobs", required_argument, NULL, 'j' },
+	{ "json", no_argument, NULL, 'O' },
+	{ "kernels", no_argument, NULL, 'k' },
+	{ "machine", required_argument, NULL, 'm' },
+	{ "max-size", required_argument, NULL, 'M' },
+	{ "no-deps", no_argument, NULL, 'n' },
+	{ "overwrite", no_argument, NULL, 'o' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "require", required_argument, NULL, 'r' },
+	{ "sizes", no_argument, NULL, 's' },
+	{ "strict", no_argument, NULL, 'S' },
+	{ "timeout", required_argument, NULL, 't' },
+	{ "vendor", no_argument, NULL, 'N' },
+	{ "verify", no_argument, NULL, 'v' },
+	{ "version", no_argument, NULL, 'V' },
+	{ NULL, 0, NULL, 0 },
+};
+
+/* What has to wait until all options are read. */
+struct pending {
+	char *required;
+	char *arch;
+	size_t colour;
+};
+
+static size_t read_choice(const char *option, const char *text, const char *const choices[3])
+{
+	char *word = lower_case(text);
+
+	for (size_t i = 0; i < 3; i++) {
+		if (strcmp(word, choices[i]) == 0) {
+			free(word);
+			return i;
+		}
+	}
+	die("%s takes %s, %s or %s, not \"%s\"", option, choices[0], choices[1], choices[2], text);
+}
+
+static unsigned read_count(const char *option, const char *text, unsigned most)
+{
+	char *end;
+	long long number = strtoll(text, &end, 10);
+
+	if (end == text || end[strspn(end, " \r\n")] || number < 1 || number > most)
+		die("%s takes a number from 1 to %u, not \"%s\"", option, most, text);
+	return (unsigned)number;
+}
+
+static uint64_t read_size(const char *text)
+{
+	static const char prefixes[] = "kmgt";
+	char *word = lower_case(text);
+	char *unit;
+	double size = strtod(word, &unit);
+	bool valid = unit != word && size >= 0;
+	const char *prefix;
+
+	unit += strspn(unit, " ");
+	unit[strcspn(unit, " \r\n")] = '\0';
+	prefix = *unit ? strchr(prefixes, *unit) : NULL;
+	unit += prefix != NULL;
+	for (const char *step = prefixes; prefix && step <= prefix; step++)
+		size *= strcmp(unit, "b") == 0 ? 1000 : 1024;
+	valid &= !*unit || strcmp(unit, "b") == 0 || (prefix && strcmp(unit, "ib") == 0);
+	free(word);
+	if (!valid || !(size < 1e18))
+		die("--max-size takes a size such as 500000, 20M or 1.5GiB, not \"%s\"", text);
+	return (uint64_t)size;
+}
+
+static void add_source(struct options *options, bool is_file, const char *text)
+{
+	struct gpu_source *source = zeroed(1, sizeof(*source) + strlen(text) + 1);
+
+	source->is_file = is_file;
+	memcpy(source->text, text, strlen(text) + 1);
+	list_add(&options->gpu_sources, source);
+}
+
+static void add_gpus(struct options *options, const char *text)
+{
+	const char *comma = strchr(text, ',');
+	bool numbers_only = !text[strspn(text, "0123456789.,; ")] && strchr(text, '.');
+	/* In "8,6" the comma is a decimal mark. */
+	bool decimal = comma && strlen(comma) == 2 && comma[1] >= '0' && comma[1] <= '9';
+	size_t before = options->gpu_sources.count;
+	struct list names = { 0 };
+
+	split(text, decimal ? ";" : numbers_only ? ",; " : ",;", &names);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+
+		if (name[strspn(name, " \t\r\n")])
+			add_source(options, false, name);
+	}
+	list_clear(&names, free);
+	if (options->gpu_sources.count == before)
+		die("--gpu needs a compute capability or the name of a GPU");
+}
+
+static void take_value(int code, const char *value, struct options *options,
+		       struct pending *pending)
+{
+	static const char *const modes[] = { "auto", "force", "off" };
+	static const char *const times[] = { "auto", "always", "never" };
+
+	switch (code) {
+	case 'g':
+		add_gpus(options, value);
+		break;
+	case 'm':
+		add_source(options, true, value);
+		break;
+	case 'd':
+		options->driver = value;
+		break;
+	case 'J':
+		options->jit =
+			(enum fatbin_jit)(FATBIN_JIT_AUTO + read_choice("--jit", value, modes));
+		break;
+	case 'c':
+		pending->colour = read_choice("--color", value, times);
+		break;
+	case 'p':
+		options->pid = read_count("--pid", value, UINT32_MAX);
+		break;
+	case 'j':
+		options->jobs = read_count("--jobs", value, MAX_JOBS);
+		break;
+	case 't':
+		options->timeout = read_count("--timeout", value, 86400);
+		break;
+	case 'X':
+		/* "vendor/" means the directory. */
+		list_add(&options->excluded,
+			 *base_name(value) || !*value ? copy_of(value) : directory_of(value));
+		break;
+	case 'r':
+		append(&pending->required, "%s ", value);
+		break;
+	case 'A':
+		append(&pending->arch, "%s ", value);
+		break;
+	case 'M':
+		options->max_size = read_size(value);
+		break;
+	case 'f':
+		options->filter = value;
+		break;
+	case 'x':
+		options->extract = value;
+		break;
+	default:
+		options->diff = value;
+	}
+}
+
+/* False if the option is no switch. */
+static bool take_switch(int code, struct options *options)
+{
+	bool *const switches[] = { &options->all,	&options->exact,   &options->images,
+				   &options->json,	&options->kernels, &options->no_deps,
+				   &options->overwrite, &options->sizes,   &options->verify };
+	static const char codes[] = "aEiOknosv";
+
+	if (strchr(codes, code))
+		*switches[strchr(codes, code) - codes] = true;
+	else if (code == 'e')
+		options->check_flags |= FATBIN_CHECK_DEEP;
+	else if (code == 'S')
+		options->check_flags |= FATBIN_CHECK_STRICT;
+	else if (code == 'N')
+		options->check_flags |= FATBIN_CHECK_VENDOR;
+	else if (code == 'h' || code == 'V')
+		options->show = code == 'h' ? SHOW_HELP : SHOW_VERSION;
+	else
+		return false;
+	return true;
+}
+
+static fatbin_targets *read_targets(const char *option, char *text)
+{
+	fatbin_targets *targets = NULL;
+	struct fatbin_error error;
+
+	if (text && fatbin_targets_parse(text, &targets, &error))
+		die("%s: %s", option, error.text);
+	free(text);
+	return targets;
+}
+
+static bool wants_colour(size_t choice)
+{
+	char *refusal = os_getenv("NO_COLOR");
+	char *terminal = os_getenv("TERM");
+	bool able = os_is_terminal(stdout) && !(refusal && *refusal) &&
+		    !(terminal && strcmp(terminal, "dumb") == 0);
+
+	free(terminal);
+	free(refusal);
+	return choice == 1 || (choice == 0 && able);
+}
+
+static void check_usage(const struct options *options)
+{
+	bool named = options->gpu_sources.count > 0;
+	const struct {
+		bool broken;
+		const char *rule;
+	} rules[] = {
+		{ !options->paths.count && !options->pid,
+		  "name a program, library, package or directory; --help tells more" },
+		{ options->driver && !named, "--driver needs --gpu or --machine" },
+		{ options->exact && !options->required, "--exact needs --require" },
+		{ options->filter && !options->kernels, "--filter needs --kernels" },
+		{ options->overwrite && !options->extract, "--overwrite needs --extract" },
+		{ options->arch && !options->extract && !options->kernels,
+		  "--arch needs --extract or --kernels" },
+		{ options->verify && (named || options->diff),
+		  "--verify asks the live driver, so it goes with no --gpu, --machine or --diff" },
+		{ options->diff && (options->paths.count != 1 || options->pid),
+		  "--diff compares two paths: --diff OLD NEW" },
+	};
+
+	for (size_t i = 0; i < COUNT(rules); i++)
+		if (rules[i].broken)
+			die("%s", rules[i].rule);
+}
+
+void read_options(struct list *arguments, struct options *options)
+{
+	char **argv = (char **)arguments->items;
+	int argc = (int)arguments->count;
+	struct pending pending = { 0 };
+	int code;
+
+	*options = (struct options){ .max_size = UINT64_MAX, .timeout = DEFAULT_TIMEOUT };
+	opterr = 0;
+	while ((code = getopt_long(argc, argv, ":hV", known, NULL)) != -1) {
+		if (code == ':')
+			die("%s needs a value", argv[optind - 1]);
+		if (code == '?' && optopt && !starts_with(argv[optind - 1], "--"))
+			die("unknown option -%c; --help lists the options", optopt);
+		if (code == '?')
+			die("unknown option %s; --help lists the options", argv[optind - 1]);
+		if (!take_switch(code, options))
+			take_value(code, optarg, options, &pending);
+	}
+	for (int i = optind; i < argc; i++)
+		os_expand_path(argv[i], &options->paths);
+	options->required = read_targets("--require", pending.required);
+	options->arch = read_targets("--arch", pending.arch);
+	options->colour = wants_colour(pending.colour);
+	if (options->show == SHOW_REPORT)
+		check_usage(options);
+}
+
+void release_options(struct options *options)
+{
+	list_clear(&options->paths, free);
+	list_clear(&options->gpu_sources, free);
+	list_clear(&options->excluded, free);
+	fatbin_targets_free(options->required);
+	fatbin_targets_free(options->arch);
+}
+
+bool has_gate(const struct options *options)
+{
+	return options->required || options->max_size != UINT64_MAX;
+}
+
+bool is_excluded(const struct options *options, const char *path)
+{
+	static const char separators[] = "/\\!";
+
+	for (size_t i = 0; i < options->excluded.count; i++)
+		for (const char *part = path; *part; part++)
+			if ((part == path || strchr(separators, part[-1])) &&
+			    wildcard_match(options->excluded.items[i], part, separators))
+				return true;
+	return false;
+}
+
+bool has_target(const fatbin_targets *set, const char *name)
+{
+	const struct fatbin_target *target;
+
+	for (size_t i = 0; (target = fatbin_targets_get(set, i)); i++)
+		if (strcmp(target->name, name) == 0)
+			return true;
+	return false;
+}

@@ -1,0 +1,60 @@
+/* The command line. */
+#ifndef FATINSPECT_OPTIONS_H
+#define FATINSPECT_OPTIONS_H
+
+#include <fatbin.h>
+
+#include "base/util.h"
+
+/* A --gpu or a --machine. They keep the order in which they were given. */
+struct gpu_source {
+	bool is_file;
+	char text[];
+};
+
+struct options {
+	struct list paths;
+	struct list gpu_sources;
+	struct list excluded;
+	uint32_t pid;
+	const char *driver;
+	enum fatbin_jit jit;
+	uint64_t check_flags;
+	bool no_deps;
+	bool all;
+
+	fatbin_targets *required;
+	bool exact;
+	uint64_t max_size; /* UINT64_MAX if there is none */
+
+	bool images;
+	bool kernels;
+	bool sizes;
+	const char *filter;
+	const char *extract;
+	fatbin_targets *arch;
+	bool overwrite;
+	const char *diff;
+	bool verify;
+	unsigned timeout;
+
+	unsigned jobs; /* 0 if not given */
+	bool json;
+	bool colour;
+	enum {
+		SHOW_REPORT,
+		SHOW_HELP,
+		SHOW_VERSION
+	} show;
+};
+
+/* Exits on wrong usage. The options point into the arguments. */
+void read_options(struct list *arguments, struct options *options);
+void release_options(struct options *options);
+void print_help(void);
+
+bool has_gate(const struct options *options);
+bool is_excluded(const struct options *options, const char *path);
+bool has_target(const fatbin_targets *set, const char *name);
+
+#endif
