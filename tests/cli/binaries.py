@@ -64,6 +64,11 @@ def container(*images):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, sum(map(len, images))) + b"".join(images)
 
 
+def with_unknown_kind():
+    """sm_80 beside an image that may or may not serve 9.0."""
+    return container(image(CUBIN, 80, cubin("sm80")), image(128, 90, bytes(8)))
+
+
 def joined(units):
     """Containers, each a fixture's name or bytes, laid out as in a section."""
     return b"".join(pad(fixture(unit) if isinstance(unit, str) else unit, 8) for unit in units)
@@ -73,7 +78,7 @@ def joined(units):
 def elf(*units, needs=(), soname=None, rpath=None, runpath=None, data=(), program=False):
     """A shared library with units in .nv_fatbin and data in .rodata, or such a program."""
     with tempfile.TemporaryDirectory() as directory:
-        source = '.section .note.GNU-stack,"",%progbits\n'
+        source = '.text\n.long 0\n.section .note.GNU-stack,"",%progbits\n'
         for section, content in ((".nv_fatbin", units), (".rodata", data)):
             if content:
                 blob = write(Path(directory, section), joined(content))
@@ -91,6 +96,15 @@ def elf(*units, needs=(), soname=None, rpath=None, runpath=None, data=(), progra
             command += [f"-Wl,--enable-new-dtags,-rpath,{runpath}"]
         subprocess.run(command, cwd=directory, check=True)
         return Path(directory, "out").read_bytes()
+
+
+def mingw(output, *arguments, unit=None):
+    """Links a real Windows program or DLL, with a fixture container if one is named."""
+    if unit:
+        source = f'.section .nv_fatb,"dr"\n.incbin "{write("unit", fixture(unit))}"\n'
+        arguments = write("unit.s", source.encode()), *arguments
+    subprocess.run(["x86_64-w64-mingw32-gcc", "-o", output, *arguments], check=True)
+    return output
 
 
 def import_section(address, imports, delayed, own_name):

@@ -61,4 +61,4 @@ def own_directory(tmp_path, monkeypatch):
 @pytest.fixture
 def tool(build, wine_prefix, tmp_path):
     """fatinspect, on a machine with no driver until the test installs the fake one."""
-    return WineTool(build, tmp_path, wine_prefix) if wine_prefix else PosixTool(build, tmp_path)
+    return WineTool(build, wine_prefix) if wine_prefix else PosixTool(build, tmp_path)

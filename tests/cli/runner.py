@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 
 from binaries import REPOSITORY, elf, write
 from jsonschema import Draft202012Validator
@@ -92,12 +91,13 @@ class Report(dict):
 
 
 class Tool:
-    def __init__(self, command, scratch):
+    def __init__(self, command, temporary):
         self.command = command
-        self.temporary = scratch / "temporary"
-        self.temporary.mkdir()
+        self.temporary = temporary
+        shutil.rmtree(temporary, ignore_errors=True)
+        temporary.mkdir()
         self.environment = {k: v for k, v in os.environ.items() if not STEERING.match(k)}
-        self.environment.update(TMPDIR=str(self.temporary), TERM="xterm", LC_ALL="C.UTF-8")
+        self.environment.update(TERM="xterm", LC_ALL="C.UTF-8")
 
     def run(self, *arguments, stdin=b"", **variables):
         done = subprocess.run(
@@ -128,10 +128,10 @@ class PosixTool(Tool):
     DRIVER = ("libcuda.so.1", "libnvidia-ml.so.1")
 
     def __init__(self, build, scratch):
-        super().__init__([build / "fatinspect"], scratch)
+        super().__init__([build / "fatinspect"], scratch / "temporary")
         self.fakes = build / "fake-driver"
         self.libraries = scratch / "driver"
-        self.environment["LD_LIBRARY_PATH"] = str(self.libraries)
+        self.environment.update(LD_LIBRARY_PATH=str(self.libraries), TMPDIR=str(self.temporary))
         self.place_driver(())
 
     def place_driver(self, names):
@@ -149,15 +149,12 @@ class WineTool(Tool):
         no_downloads = "mscoree,mshtml,winemenubuilder.exe="
         return {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": no_downloads}
 
-    def __init__(self, build, scratch, prefix):
-        super().__init__(["wine", build / "windows/fatinspect.exe"], scratch)
+    def __init__(self, build, prefix):
+        temporary = next(prefix.glob("drive_c/users/**/Temp"))
+        super().__init__(["wine", build / "windows/fatinspect.exe"], temporary)
         self.fakes = build / "windows/fake-driver"
-        self.system32 = Path(prefix, "drive_c/windows/system32")
-        # Wine finds its server by way of TMPDIR, and gives programs WINETMP as their TMP.
-        self.environment.update(self.settings(prefix), WINETMP=f"Z:{self.temporary}")
-        self.environment["TMPDIR"] = os.environ.get("TMPDIR", "")
-        if not self.environment["TMPDIR"]:
-            del self.environment["TMPDIR"]
+        self.system32 = prefix / "drive_c/windows/system32"
+        self.environment.update(self.settings(prefix))
         self.place_driver(())
 
     def place_driver(self, names):

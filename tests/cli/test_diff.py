@@ -1,10 +1,10 @@
 """--diff."""
 
 import pytest
-from binaries import PTX, container, elf, fixture, image, ptx, write
+from binaries import PTX, container, elf, fixture, image, ptx, with_unknown_kind, write
 from packages import zipped
 
-CHANGES = ("gained", "lost", "to_jit", "to_native")
+CHANGES = ("gained", "lost", "to_jit", "to_native", "uncertain")
 GPUS = "--gpu=8.0,8.6,9.0,12.0"
 
 
@@ -24,6 +24,12 @@ def test_changes_and_only_a_loss_exits_1(tool, old, new, expected):
     report = tool.json(GPUS, "--diff", write("old", elf(*old)), write("new", elf(*new)))
     assert {key: report["diff"][key] for key in CHANGES if report["diff"][key]} == expected
     assert (report.paths, report.status) == (["new"], 1 if "lost" in expected else 0)
+
+
+def test_a_gpu_that_becomes_unknown_is_not_lost_but_does_not_pass(tool):
+    sides = write("old", elf("sm90")), write("new", elf(with_unknown_kind()))
+    report = tool.json("--gpu=9.0", "--diff", *sides)
+    assert (report["diff"]["uncertain"], report["diff"]["lost"], report.status) == (["9.0"], [], 3)
 
 
 def test_a_directory_against_a_package_over_every_known_gpu(tool):

@@ -206,5 +206,6 @@ def test_files_found_in_a_directory_bring_no_dependencies(tool):
     assert tool.json("--gpu=9.0", "tree").paths == ["tree/a.so"]
 
 
-def test_the_help_points_to_ways_of_finding_plug_ins(tool):
-    assert "plug-in" in tool.run("--help").words.lower()
+def test_the_report_points_to_ways_of_finding_plug_ins(tool):
+    words = tool.run("--gpu=8.0", app()).words
+    assert all(word in words for word in ("Plug-ins", "directory", "--pid"))

@@ -52,7 +52,9 @@ HOSTS = {
 @pytest.mark.parametrize("way", ["named", "found"])
 def test_files_of_real_linkers(tool, way):
     hosts = BUILT / "hosts"
-    report = tool.json("--all", *([hosts / name for name in HOSTS] if way == "named" else [hosts]))
+    # Found files are swept only on request, unless they show other signs of CUDA.
+    arguments = [hosts / name for name in HOSTS] if way == "named" else ["--deep", hosts]
+    report = tool.json("--all", *arguments)
     found = {PurePath(path).name: (f["format"], f["sass"]) for path, f in report.files.items()}
     assert {name: found.get(name) for name in HOSTS} == HOSTS
 
@@ -78,15 +80,15 @@ def test_lto_and_unknown_kinds_are_listed_apart(tool):
 
 
 @pytest.mark.parametrize(
-    "build, runtime",
+    "content, runtime",
     [
         (lambda: elf("sm80", needs=("libcudart.so.13",)), "13"),
         (lambda: elf("sm80", needs=("libcudart.so.10.2",)), "10.2"),
         (lambda: pe("sm80", imports=("cudart64_12.dll",)), "12"),
     ],
 )
-def test_shared_runtime(tool, build, runtime):
-    file = tool.json("--no-deps", write("a", build())).file
+def test_shared_runtime(tool, content, runtime):
+    file = tool.json("--no-deps", write("a", content())).file
     assert (file["runtime"], file["runtime_link"]) == (runtime, "shared")
     assert f"CUDA runtime {runtime}" in tool.run("--no-deps", "a").words
 

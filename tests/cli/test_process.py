@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from binaries import elf, fixture, write
+from binaries import elf, mingw, write
 from runner import A100, H100, WineTool
 
 WAITER = rb"""
@@ -36,12 +36,8 @@ def running(tool):
     """Starts a program that has loaded a plug-in for 8.0, and gives its process number."""
     write("waiter.c", WAITER)
     if isinstance(tool, WineTool):
-        write("unit", fixture("sm80"))
-        write("plugin.s", b'.section .nv_fatb,"dr"\n.incbin "unit"\n')
-        compiler = "x86_64-w64-mingw32-gcc"
-        subprocess.run([compiler, "-shared", "-o", "plugin.dll", "plugin.s"], check=True)
-        subprocess.run([compiler, "-o", "waiter.exe", "waiter.c"], check=True)
-        command = ["wine", "waiter.exe"]
+        mingw("plugin.dll", "-shared", unit="sm80")
+        command = ["wine", mingw("waiter.exe", "waiter.c")]
     else:
         write("plugin.dll", elf("sm80"))
         subprocess.run(["cc", "-o", "waiter", "waiter.c", "-ldl"], check=True)

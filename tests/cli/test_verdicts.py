@@ -4,19 +4,29 @@ import csv
 import itertools
 
 import pytest
-from binaries import BUILT, CUBIN, FIXTURES, PTX, container, cubin, elf, image, pe, ptx, write
+from binaries import (
+    BUILT,
+    FIXTURES,
+    PTX,
+    container,
+    elf,
+    image,
+    pe,
+    ptx,
+    with_unknown_kind,
+    write,
+)
 
 with open(FIXTURES / "driver-results/programs.tsv", newline="") as table:
     PROGRAMS = list(csv.DictReader(table, delimiter="\t"))
 
 # What gives each verdict on a 9.0 GPU; then its word, CUDA error and exit status.
-UNKNOWN_KIND = container(image(CUBIN, 80, cubin("sm80")), image(128, 90, bytes(8)))
 VERDICTS = {
     "native": (["sm90"], "runs", 0, 0),
     "jit": (["ptx80"], "runs (JIT)", 0, 0),
     "partial": (["sm90", "sm80"], "PARTLY FAILS", 209, 1),
     "fails": (["sm80"], "WILL FAIL", 209, 1),
-    "unknown": ([UNKNOWN_KIND], "unknown", None, 3),
+    "unknown": ([with_unknown_kind()], "unknown", None, 3),
 }
 
 
@@ -31,7 +41,7 @@ def test_each_verdict(tool, verdict):
     assert (report.result["verdict"], report.result["cuda_error"]) == (verdict, error)
     assert (report.devices("verdict"), report.status) == ([verdict], status)
     run = tool.run("--gpu=9.0", "a.so")
-    assert run.line("a.so", word) > run.line("9.0")
+    assert f"a.so {word}" in run.words.partition("9.0")[2]
     assert (run.status, run.err) == (status, "")
 
 

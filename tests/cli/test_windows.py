@@ -7,12 +7,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from binaries import BUILT, elf, pe, write
+from binaries import BUILT, REPOSITORY, elf, mingw, pe, write
 from packages import KINDS
-from runner import H100, PosixTool, portable
+from runner import A100, H100, PosixTool, portable
 
 pytestmark = pytest.mark.wine
-WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "psapi", "shell32", "user32"}
+WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "ntdll", "psapi", "shell32", "user32"}
 
 
 def without_path_style(report):
@@ -32,8 +32,7 @@ def without_path_style(report):
     ],
 )
 def test_json_equals_the_linux_builds(tool, build, tmp_path, options):
-    (tmp_path / "linux").mkdir()
-    linux = PosixTool(build, tmp_path / "linux")
+    linux = PosixTool(build, tmp_path)
     for name, (pack, _) in KINDS.items():
         write(f"packages/{name}", pack({"é/a.dll": pe("kernels"), "b.so": elf("ptx80")}))
     arguments = *options.split(), BUILT / "hosts/app.exe", BUILT, "packages"
@@ -76,3 +75,22 @@ def test_only_dlls_of_windows_are_imported(build, name):
     headers = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     imported = set(re.findall(r"dll name: (\S+)\.dll", headers.lower()))
     assert "kernel32" in imported and imported <= WINDOWS_7_DLLS
+
+
+def test_the_preflight_example_goes_on_without_a_driver(tool, build):
+    tool.command = ["wine", build / "windows/cpu_fallback.exe"]
+    run = tool.run(LAUNCH_ERROR="35")
+    assert run.status == 0 and "No NVIDIA driver was found" in run.out
+    assert run.line("launch error: 35") < run.line("computed on the CPU: 12 24 36 48")
+
+
+@pytest.mark.parametrize("options", [[], ["--nvml"]])
+@pytest.mark.parametrize("gpu, verdict, place", [(A100, "native", "GPU"), (H100, "fails", "CPU")])
+def test_the_preflight_example_judges_its_own_code(tool, build, options, gpu, verdict, place):
+    sources = "examples/cpu_fallback.c", "tests/packaging/saxpy_stand_in.c"
+    inputs = *(REPOSITORY / source for source in sources), build / "windows/fatbin.lib"
+    write("fatbin.dll", (build / "windows/fatbin.dll").read_bytes())
+    tool.command = ["wine", mingw("app.exe", f"-I{REPOSITORY}/include", *inputs, unit="sm80")]
+    tool.install_driver(gpu)
+    run = tool.run(*options)
+    assert run.line(f"verdict: {verdict}") < run.line(f"computed on the {place}: 12 24 36 48")
