@@ -35,7 +35,10 @@ static void *load(const char *path)
 {
 	void *library = dlopen(path, RTLD_NOW);
 
-	EXPECT_STR(library ? NULL : dlerror(), NULL);
+	if (!library) {
+		fail_msg("%s", dlerror());
+		abort();
+	}
 	return library;
 }
 
