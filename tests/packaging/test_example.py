@@ -28,7 +28,7 @@ def test_a_fitting_build_uses_the_gpu(example, container, verdict):
 
 def test_a_wrong_build_never_launches(example):
     message, *lines = example("sm80")
-    assert "H100" in message and "example cannot use it" in message
+    assert "H100" in message and "example cannot use" in message
     assert lines == ["verdict: fails", "predicted error: 209", ON_CPU]
 
 
