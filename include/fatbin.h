@@ -38,8 +38,6 @@
 /* On Windows, define LIBFATBIN_STATIC when linking the static library. */
 #if defined(LIBFATBIN_STATIC)
 #define FATBIN_API
-#elif defined(_WIN32) && defined(LIBFATBIN_BUILD)
-#define FATBIN_API __declspec(dllexport)
 #elif defined(_WIN32)
 #define FATBIN_API __declspec(dllimport)
 #elif defined(__GNUC__)
