@@ -61,7 +61,8 @@ class Subject:
     def laid_open(self) -> Iterator[Path]:
         """The file; or, where cuobjdump would miss containers, a bare copy of them all."""
         containers = self.listing["containers"]
-        if self.listing["format"] not in ("pe", "coff") and all(map(looks_at, containers)):
+        windows = self.listing["format"] in ("pe", "coff")
+        if not any(windows or not looks_at(container) for container in containers):
             yield self.path
             return
         with scratch() as directory:

@@ -34,7 +34,7 @@ class Fatinspect:
     def report(self, path: Path, *options: str | Path) -> Report:
         """The entry of "files" for one binary."""
         done = subprocess.run(self.command("--json", *options, path), capture_output=True)
-        if not answered(done.returncode):
+        if not answered(done.returncode) or not done.stdout:
             cause = done.stderr.decode(errors="replace").strip()
             raise ToolError(cause or f"fatinspect ended with status {done.returncode}")
         files: list[Report] = json.loads(done.stdout)["files"]
