@@ -35,7 +35,7 @@ def source(repository, tmp_path_factory):
 @pytest.fixture(scope="session")
 def make(source):
     def in_tarball(*arguments, **settings):
-        command = ["make", "CFLAGS=-O0", f"WHEEL_PYTHON={sys.executable}", *arguments]
+        command = ["make", "-s", "CFLAGS=-O0", f"WHEEL_PYTHON={sys.executable}", *arguments]
         return run(*command, cwd=source, **settings)
 
     return in_tarball
