@@ -4,9 +4,10 @@
 #include "base/bytes.h"
 #include "base/os.h"
 #include "device/machine.h"
+#include "match/match.h"
 
 struct report {
-	struct fatbin_report public;
+	struct fatbin_report api;
 	fatbin_machine *machine;
 	struct fb_array gpus; /* of struct fatbin_report_gpu */
 	struct fb_pool pool;
@@ -17,10 +18,12 @@ struct run {
 	struct report *report;
 	struct fatbin_error error; /* the first module that could not be read */
 	bool exhausted;
+	bool passed_over; /* a module was only sampled */
+	bool thorough;
 };
 
 static const struct report no_memory = {
-	.public.message = "The GPU check ran out of memory, so nothing is known.",
+	.api.message = "The GPU check ran out of memory, so nothing is known.",
 };
 
 static struct fatbin_report_gpu *entry_at(const struct report *report, size_t index)
@@ -72,18 +75,49 @@ static fb_status judge(struct run *run, const fatbin_file *file, const char *pat
 	return entry->module ? FATBIN_OK : fb_no_memory(error);
 }
 
-static fb_status judge_module(struct run *run, const struct fatbin_module *module,
-			      struct fatbin_error *error)
+static bool loads_everywhere(const struct run *run, const fatbin_file *file)
+{
+	struct fb_judgement judgement;
+	struct fb_question question;
+
+	for (size_t i = 0; i < run->report->gpus.count; i++)
+		if (fb_ask(file, entry_at(run->report, i)->gpu, NULL, &question, NULL) ||
+		    fb_judge(&question, &judgement, NULL) || !fb_loads(judgement.verdict))
+			return false;
+	return true;
+}
+
+/*
+ * cuFFT keeps tens of thousands of containers among its data, of which one that loads is enough.
+ * If the first few show that, *file is left NULL and the rest is not read.
+ */
+static fb_status open_module(struct run *run, const char *path, fatbin_file **file,
+			     struct fatbin_error *error)
 {
 	struct fatbin_open_options options = { .size = sizeof(options),
 					       .sweep = FATBIN_SWEEP_IF_CUDA };
+	bool harmless;
+
+	FB_TRY(fb_open_sample(path, &options, file, error));
+	if (!(*file)->sampled)
+		return FATBIN_OK;
+	harmless = !run->thorough && loads_everywhere(run, *file);
+	run->passed_over |= harmless;
+	fatbin_close(*file);
+	*file = NULL;
+	return harmless ? FATBIN_OK : fatbin_open(path, &options, file, error);
+}
+
+static fb_status judge_module(struct run *run, const struct fatbin_module *module,
+			      struct fatbin_error *error)
+{
 	fb_status status = FATBIN_OK;
 	fatbin_file *file;
 
 	if (!module->open_path)
 		return fb_fail(error, FATBIN_ERROR_IO, "it was deleted or replaced after loading");
-	FB_TRY(fatbin_open(module->open_path, &options, &file, error));
-	if (fatbin_file_info(file)->container_count || fatbin_file_info(file)->runtime)
+	FB_TRY(open_module(run, module->open_path, &file, error));
+	if (file && (file->info.container_count || file->info.runtime))
 		for (size_t i = 0; !status && i < run->report->gpus.count; i++)
 			status = judge(run, file, module->path, entry_at(run->report, i), error);
 	fatbin_close(file);
@@ -181,7 +215,7 @@ static void conclude(struct run *run)
 	struct report *report = run->report;
 	struct fb_text lines = { 0 };
 
-	report->public.verdict = FATBIN_VERDICT_FAILS;
+	report->api.verdict = FATBIN_VERDICT_FAILS;
 	for (size_t i = 0; !run->exhausted && i < report->gpus.count; i++) {
 		struct fatbin_report_gpu *entry = entry_at(report, i);
 		struct fb_text text = { 0 };
@@ -193,11 +227,11 @@ static void conclude(struct run *run)
 		describe(run, entry, &text);
 		entry->message = keep(run, &text);
 		fb_text_add(&lines, "%s%s", i ? "\n" : "", entry->message ? entry->message : "");
-		if (fares_better(entry->verdict, report->public.verdict))
-			report->public.verdict = entry->verdict;
+		if (fares_better(entry->verdict, report->api.verdict))
+			report->api.verdict = entry->verdict;
 	}
 	fb_text_add(&lines, "%s", "");
-	report->public.message = keep(run, &lines);
+	report->api.message = keep(run, &lines);
 }
 
 static void give_up(struct run *run, const char *why)
@@ -205,7 +239,15 @@ static void give_up(struct run *run, const char *why)
 	struct fb_text text = { 0 };
 
 	fb_text_add(&text, "The GPU check was skipped. %s", why);
-	run->report->public.message = keep(run, &text);
+	run->report->api.message = keep(run, &text);
+}
+
+/* Only then is it worth asking NVML too, for a hidden GPU that would work. */
+static bool may_hide_gpus(void)
+{
+	char ignored[2];
+
+	return fb_os_getenv("CUDA_VISIBLE_DEVICES", ignored, sizeof(ignored));
 }
 
 static void check(struct run *run, const struct fatbin_preflight_options *options)
@@ -218,17 +260,23 @@ static void check(struct run *run, const struct fatbin_preflight_options *option
 	    run->options.reserved)
 		fb_error_set(&run->error, FATBIN_ERROR_ARGUMENT, 0, "a reserved option is set");
 	machine.probe = run->options.probe;
-	if (run->error.code || fatbin_machine_live(&machine, &report->machine, &run->error)) {
+	if (run->error.code ||
+	    fb_machine_live(&machine, may_hide_gpus(), &report->machine, &run->error)) {
 		give_up(run, run->error.text);
 		return;
 	}
-	report->public.trouble = fatbin_machine_trouble(report->machine, &sentence);
+	report->api.trouble = fatbin_machine_trouble(report->machine, &sentence);
 	choose_gpus(run);
 	if (!report->gpus.count) {
 		give_up(run, *sentence ? sentence : "No GPU has the number that was asked for.");
 		return;
 	}
 	judge_modules(run);
+	/* A sample cannot tell native from JIT, which matters only if nothing else gave a verdict.
+	 */
+	run->thorough = run->passed_over && entry_at(report, 0)->verdict == FATBIN_VERDICT_NONE;
+	if (run->thorough)
+		judge_modules(run);
 	conclude(run);
 }
 
@@ -236,15 +284,15 @@ int fatbin_preflight(const struct fatbin_preflight_options *options,
 		     const struct fatbin_report **report)
 {
 	struct run run = { .report = calloc(1, sizeof(*run.report)) };
-	const struct fatbin_report *made = &no_memory.public;
+	const struct fatbin_report *made = &no_memory.api;
 	bool blocked;
 
 	if (run.report) {
 		check(&run, options);
 		if (run.exhausted)
-			fatbin_report_free(&run.report->public);
+			fatbin_report_free(&run.report->api);
 		else
-			made = &run.report->public;
+			made = &run.report->api;
 	}
 	blocked = blocks(made->verdict);
 	if (report)

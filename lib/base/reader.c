@@ -4,8 +4,13 @@
 
 #include "base/os.h"
 
-/* Headers lie far apart, and copying more than this costs more than the reads it saves. */
-#define WINDOW_SIZE 1024
+/*
+ * Copying costs more than a system call does, so a read after a long jump takes little more than a
+ * header. The window doubles for as long as each read begins near the end of the last.
+ */
+#define SMALLEST_WINDOW 256
+#define LARGEST_WINDOW (16 * FB_KIB)
+#define NEAR 1536
 /* A search grows its reads up to a size that still fits the processor's cache. */
 #define LARGEST_SEARCH_STEP (128 * FB_KIB)
 
@@ -59,8 +64,12 @@ static uint64_t buffered(const struct fb_reader *reader, uint64_t offset)
 static fb_status fill(struct fb_reader *reader, uint64_t offset, size_t size,
 		      struct fatbin_error *error)
 {
-	if (size < WINDOW_SIZE)
-		size = WINDOW_SIZE;
+	bool dense = offset - reader->start <= reader->length + NEAR;
+	size_t ahead =
+		dense ? (size_t)fb_min(2 * reader->length + NEAR, LARGEST_WINDOW) : SMALLEST_WINDOW;
+
+	if (size < ahead)
+		size = ahead;
 	reader->length = 0;
 	if (size > reader->capacity) {
 		fb_reader_release(reader);
@@ -117,7 +126,7 @@ fb_status fb_read_string(struct fb_reader *reader, uint64_t offset, uint64_t lim
 fb_status fb_search(struct fb_reader *reader, const struct fb_pattern *pattern, uint64_t *offset,
 		    uint64_t end, struct fatbin_error *error)
 {
-	uint64_t step = WINDOW_SIZE;
+	uint64_t step = SMALLEST_WINDOW;
 
 	for (uint64_t at = *offset; fb_within(at, pattern->length, end);) {
 		uint64_t ready = buffered(reader, at);

@@ -26,10 +26,6 @@ struct choices {
 
 static void squeeze(const char *name, struct squeezed *out)
 {
-	/* Words that people run together with the model. */
-	static const char *const glued[] = { "nvidia", "geforce", "laptop", "mobile",	 "maxq",
-					     "sxm",    "pcie",	  "nvl",    "generation" };
-
 	*out = (struct squeezed){ .boundary[0] = true };
 	for (; *name && out->length < MAX_SQUEEZED; name++) {
 		if (fb_is_letter(*name) || fb_is_digit(*name))
@@ -38,6 +34,15 @@ static void squeeze(const char *name, struct squeezed *out)
 			out->boundary[out->length] = true;
 	}
 	out->boundary[out->length] = true;
+}
+
+static void squeeze_query(const char *text, struct squeezed *out)
+{
+	/* Words that people run together with the model. */
+	static const char *const glued[] = { "nvidia", "geforce", "laptop", "mobile",	 "maxq",
+					     "sxm",    "pcie",	  "nvl",    "generation" };
+
+	squeeze(text, out);
 	for (size_t i = 0; i < FB_COUNT(glued); i++) {
 		const char *word = strstr(out->text, glued[i]);
 
@@ -278,7 +283,7 @@ fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name, struct 
 			"no GPU has the compute capability \"%s\"; they look like 7.5 or 8.6",
 			text);
 	}
-	squeeze(text, &query);
+	squeeze_query(text, &query);
 	cut_short = strstr(text, "...") != NULL;
 	match_products(&query, cut_short, &choices);
 	if (!choices.count)

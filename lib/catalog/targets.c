@@ -27,7 +27,7 @@ static void describe(struct fb_target *target, uint32_t kind, uint32_t cc, char 
 		snprintf(target->name, sizeof(target->name), "kind%u_%u%s", kind, cc, ending);
 	else
 		snprintf(target->name, sizeof(target->name), "%s_%u%s", prefixes[code], cc, ending);
-	target->public = (struct fatbin_target){ target->name, code, cc, suffix };
+	target->api = (struct fatbin_target){ target->name, code, cc, suffix };
 	target->kind = kind;
 }
 
@@ -58,8 +58,7 @@ fb_status fb_targets_add(fatbin_targets *set, uint32_t kind, uint32_t cc, char s
 	size_t at = 0;
 
 	for (; at < set->members.count; at++) {
-		found = sort_key(members[at]->kind, members[at]->public.cc,
-				 members[at]->public.suffix);
+		found = sort_key(members[at]->kind, members[at]->api.cc, members[at]->api.suffix);
 		if (found >= key)
 			break;
 	}
@@ -103,7 +102,7 @@ const struct fatbin_target *fatbin_targets_get(const fatbin_targets *targets, si
 {
 	const struct fb_target *const *members = targets->members.items;
 
-	return index < targets->members.count ? &members[index]->public : NULL;
+	return index < targets->members.count ? &members[index]->api : NULL;
 }
 
 void fatbin_targets_free(fatbin_targets *targets)

@@ -10,7 +10,7 @@
 #define FB_KIND_LTO 8
 
 struct fb_target {
-	struct fatbin_target public;
+	struct fatbin_target api;
 	uint32_t kind; /* as in an entry's header */
 	char name[32];
 };

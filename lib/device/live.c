@@ -90,7 +90,7 @@ static fb_status merge(fatbin_machine *machine, const fatbin_machine *installed,
 	return FATBIN_OK;
 }
 
-fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe,
+fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe, bool with_nvml,
 			    struct fatbin_error *error)
 {
 	fatbin_machine installed = { 0 };
@@ -106,6 +106,8 @@ fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe,
 		return FATBIN_OK;
 	}
 	FB_TRY(fb_probe_cuda(machine, error));
+	if (!with_nvml)
+		return FATBIN_OK;
 	status = fb_probe_nvml(&installed, error);
 	if (!status)
 		status = merge(machine, &installed, error);

@@ -51,7 +51,7 @@ static void publish(const fatbin_machine *machine, struct fb_gpu *gpu, enum fatb
 	fb_make_printable(gpu->facts.uuid);
 	gpu->machine = machine;
 	gpu->has_siblings = machine->gpus.count > 1 && facts->name[0];
-	gpu->public = (struct fatbin_gpu){
+	gpu->api = (struct fatbin_gpu){
 		.name = facts->name,
 		.uuid = facts->uuid[0] ? facts->uuid : NULL,
 		.driver_version = facts->driver.version[0] ? facts->driver.version : NULL,
@@ -64,10 +64,10 @@ static void publish(const fatbin_machine *machine, struct fb_gpu *gpu, enum fatb
 	};
 	if (!architecture)
 		return;
-	gpu->public.architecture = architecture->name;
-	gpu->public.cores_per_sm = architecture->cores_per_sm;
-	if (gpu->public.driver_assumed)
-		gpu->public.driver_cuda = architecture->last_driver;
+	gpu->api.architecture = architecture->name;
+	gpu->api.cores_per_sm = architecture->cores_per_sm;
+	if (gpu->api.driver_assumed)
+		gpu->api.driver_cuda = architecture->last_driver;
 }
 
 static fb_status start(const struct fatbin_machine_options *caller_options,
@@ -111,8 +111,8 @@ static fb_status finish(fb_status status, const struct fatbin_machine_options *o
 	return FATBIN_OK;
 }
 
-enum fatbin_status fatbin_machine_live(const struct fatbin_machine_options *options,
-				       fatbin_machine **machine, struct fatbin_error *error)
+fb_status fb_machine_live(const struct fatbin_machine_options *options, bool with_nvml,
+			  fatbin_machine **machine, struct fatbin_error *error)
 {
 	struct fatbin_machine_options own;
 	fb_status status;
@@ -123,8 +123,14 @@ enum fatbin_status fatbin_machine_live(const struct fatbin_machine_options *opti
 	if (own.driver)
 		status = fb_fail(error, FATBIN_ERROR_ARGUMENT, "live GPUs have their own driver");
 	else
-		status = fb_find_live_gpus(*machine, own.probe, error);
+		status = fb_find_live_gpus(*machine, own.probe, with_nvml, error);
 	return finish(status, &own, machine, error);
+}
+
+enum fatbin_status fatbin_machine_live(const struct fatbin_machine_options *options,
+				       fatbin_machine **machine, struct fatbin_error *error)
+{
+	return fb_machine_live(options, true, machine, error);
 }
 
 static fb_status add_named(fatbin_machine *machine, const char *text, struct fatbin_error *error)
@@ -168,7 +174,7 @@ enum fatbin_status fatbin_machine_parse(const void *text, size_t size,
 
 const struct fatbin_gpu *fatbin_machine_gpu(const fatbin_machine *machine, size_t index)
 {
-	return index < machine->gpus.count ? &fb_gpu_at(machine, index)->public : NULL;
+	return index < machine->gpus.count ? &fb_gpu_at(machine, index)->api : NULL;
 }
 
 enum fatbin_trouble fatbin_machine_trouble(const fatbin_machine *machine, const char **sentence)

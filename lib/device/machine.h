@@ -19,7 +19,7 @@ struct fb_gpu_facts {
 };
 
 struct fb_gpu {
-	struct fatbin_gpu public;
+	struct fatbin_gpu api;
 	struct fb_gpu_facts facts;
 	const fatbin_machine *machine;
 	bool has_siblings; /* the machine's other GPUs are in the same computer */
@@ -49,7 +49,10 @@ fb_status fb_probe_nvml(fatbin_machine *machine, struct fatbin_error *error);
 /* Orders and hides NVML's GPUs as CUDA would, as far as that can be known. */
 void fb_apply_visibility(fatbin_machine *machine);
 
-fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe,
+/* Unless with_nvml is set, a probe through CUDA saves NVML's 10 ms, and does without its facts. */
+fb_status fb_machine_live(const struct fatbin_machine_options *options, bool with_nvml,
+			  fatbin_machine **machine, struct fatbin_error *error);
+fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe, bool with_nvml,
 			    struct fatbin_error *error);
 fb_status fb_read_description(fatbin_machine *machine, const void *text, size_t size,
 			      struct fatbin_error *error);

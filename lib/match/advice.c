@@ -229,6 +229,8 @@ static fb_status advise_builder(struct fb_case *c)
 		return FATBIN_OK;
 	if (cause == FB_CAUSE_ZSTD)
 		fb_text_add(&text, "Leave out --compress-mode, or set it to speed. ");
+	if (cause == FB_CAUSE_NARROW_PTX)
+		fb_text_add(&text, "Build a 64-bit program. ");
 	if (cause == FB_CAUSE_NOT_ASCII)
 		fb_text_add(&text,
 			    "Build in a directory whose path is plain ASCII, or without -G and "
@@ -257,7 +259,7 @@ static fb_status note_symptom(struct fb_case *c)
 static fb_status note_costs(struct fb_case *c)
 {
 	const struct fb_image *image = c->judgement.outcome.image;
-	const struct fatbin_target *target = image->public.target;
+	const struct fatbin_target *target = image->api.target;
 	struct fb_text text = { 0 };
 
 	if (c->judgement.verdict == FATBIN_VERDICT_JIT)
@@ -269,11 +271,6 @@ static fb_status note_costs(struct fb_case *c)
 			    "%s code loads here without delay; a build for sm_%u may run "
 			    "faster.",
 			    target->name, c->question.cc);
-	FB_TRY(advise(c, FATBIN_ADVICE_NOTE, &text));
-	if (image->narrow && c->question.cc >= 90 && target->code == FATBIN_CODE_PTX)
-		fb_text_add(&text,
-			    "This is 32-bit code, which NVIDIA does not support from compute "
-			    "capability 9.0 on.");
 	FB_TRY(advise(c, FATBIN_ADVICE_NOTE, &text));
 	if (c->judgement.excused && !c->question.file->dispatches)
 		fb_text_add(&text,

@@ -29,8 +29,8 @@ static bool in_family_up_to(uint32_t target, uint32_t gpu)
 static bool built_since(const fatbin_file *file, const struct fb_container *container,
 			uint32_t toolkit)
 {
-	for (size_t i = 0; i < container->public.image_count; i++)
-		if (fb_image_at(file, container, i)->public.ptx_isa >= fb_release(toolkit)->ptx_isa)
+	for (size_t i = 0; i < container->api.image_count; i++)
+		if (fb_image_at(file, container, i)->api.ptx_isa >= fb_release(toolkit)->ptx_isa)
 			return true;
 	return file->info.runtime_version >= toolkit;
 }

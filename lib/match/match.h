@@ -26,6 +26,7 @@ enum fb_cause {
 	FB_CAUSE_NEW_PTX,
 	FB_CAUSE_ANCIENT_PTX,
 	FB_CAUSE_NOT_ASCII,
+	FB_CAUSE_NARROW_PTX,
 	FB_CAUSE_NEW_CUBIN,
 	FB_CAUSE_ZSTD,
 	FB_CAUSE_NEW_RUNTIME,
@@ -42,6 +43,7 @@ enum fb_cause {
 	FB_DOUBT_ANCIENT_PTX,
 	FB_DOUBT_NEW_CUBIN,
 	FB_DOUBT_LTO,
+	FB_DOUBT_FUNCTIONS,
 	FB_DOUBT_GPU,
 };
 
@@ -71,6 +73,7 @@ fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
 		 struct fatbin_error *error);
 void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu);
 bool fb_is_left_out(const struct fb_question *question, const struct fb_image *image);
+void fb_doubt(struct fb_outcome *outcome, enum fb_cause cause);
 struct fb_outcome fb_pick(const struct fb_question *question, const struct fb_container *container);
 
 /* Corrects a pick by what its payload says, if the question asks for that and it can matter. */

@@ -4,6 +4,7 @@
 
 #define KNOWN_FLAGS (FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR)
 #define FIRST_ZSTD_DRIVER FB_CUDA(12, 4)
+#define FIRST_CC_WITHOUT_32_BITS 90
 #define FIRST_ABI_8_DRIVER FB_CUDA(12, 7)
 
 void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu)
@@ -31,15 +32,14 @@ fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
 
 bool fb_is_left_out(const struct fb_question *question, const struct fb_image *image)
 {
-	return question->without &&
-	       strcmp(question->without->name, image->public.target->name) == 0;
+	return question->without && strcmp(question->without->name, image->api.target->name) == 0;
 }
 
 static bool mode_allows(const struct fb_question *question, const struct fb_image *image)
 {
 	bool forced = question->jit == FATBIN_JIT_FORCE || question->jit == FATBIN_JIT_NEITHER;
 
-	return !forced || image->public.target->code != FATBIN_CODE_SASS ||
+	return !forced || image->api.target->code != FATBIN_CODE_SASS ||
 	       fb_is_bare_image(question->file);
 }
 
@@ -67,7 +67,7 @@ static void fail(struct fb_outcome *outcome, int cuda_error, enum fb_cause cause
 	outcome->cause = cause;
 }
 
-static void doubt(struct fb_outcome *outcome, enum fb_cause cause)
+void fb_doubt(struct fb_outcome *outcome, enum fb_cause cause)
 {
 	outcome->verdict = FATBIN_VERDICT_UNKNOWN;
 	outcome->cuda_error = FB_CUDA_UNKNOWN;
@@ -89,16 +89,16 @@ static void load_ptx(const struct fb_question *question, uint32_t isa, struct fb
 		fail(outcome, FB_CUDA_JIT_DISABLED, FB_CAUSE_JIT_DISABLED);
 	} else if (driver != FB_NEWEST_DRIVER && isa > fb_release(driver)->ptx_isa) {
 		if (driver > fb_newest_release()->cuda)
-			doubt(outcome, FB_DOUBT_NEW_DRIVER);
+			fb_doubt(outcome, FB_DOUBT_NEW_DRIVER);
 		else /* Error 222 came with CUDA 11.1. */
 			fail(outcome,
 			     driver < FB_CUDA(11, 1) ? FB_CUDA_INVALID_PTX : FB_CUDA_NEW_PTX,
 			     FB_CAUSE_NEW_PTX);
-	} else if (outcome->image->public.target->cc < 20 && driver > FB_CUDA(6, 5)) {
+	} else if (outcome->image->api.target->cc < 20 && driver > FB_CUDA(6, 5)) {
 		if (driver >= FB_CUDA(13, 0))
 			fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_ANCIENT_PTX);
 		else
-			doubt(outcome, FB_DOUBT_ANCIENT_PTX);
+			fb_doubt(outcome, FB_DOUBT_ANCIENT_PTX);
 	}
 }
 
@@ -112,7 +112,7 @@ static void load_sass(const struct fb_question *question, uint32_t toolkit,
 	/* The last 12.x drivers know the format of 13.x cubins, and older ones were not tried. */
 	if ((toolkit / 1000 == 13 && question->driver >= FIRST_ABI_8_DRIVER) ||
 	    toolkit < FB_CUDA(12, 0))
-		doubt(outcome, FB_DOUBT_NEW_CUBIN);
+		fb_doubt(outcome, FB_DOUBT_NEW_CUBIN);
 	else
 		fail(outcome, FB_CUDA_INVALID_IMAGE, FB_CAUSE_NEW_CUBIN);
 }
@@ -120,7 +120,7 @@ static void load_sass(const struct fb_question *question, uint32_t toolkit,
 /* Decides the fate of outcome->image, given its PTX ISA or its toolkit. */
 static void load(const struct fb_question *question, uint32_t version, struct fb_outcome *outcome)
 {
-	const struct fatbin_image *image = &outcome->image->public;
+	const struct fatbin_image *image = &outcome->image->api;
 
 	outcome->cuda_error = 0;
 	outcome->cause = FB_CAUSE_NONE;
@@ -135,11 +135,11 @@ static void load(const struct fb_question *question, uint32_t version, struct fb
 
 static uint32_t version_in_header(const fatbin_file *file, const struct fb_image *image)
 {
-	if (image->public.target->code == FATBIN_CODE_PTX)
-		return image->public.ptx_isa;
+	if (image->api.target->code == FATBIN_CODE_PTX)
+		return image->api.ptx_isa;
 	if (fb_is_bare_image(file))
 		return file->toolkit;
-	return image->abi >= 8 && image->public.target->cc < 100 ? FB_CUDA(13, 0) : 0;
+	return image->abi >= 8 && image->api.target->cc < 100 ? FB_CUDA(13, 0) : 0;
 }
 
 static void find_nothing(const struct fb_question *question, struct fb_outcome *outcome)
@@ -159,16 +159,16 @@ struct fb_outcome fb_pick(const struct fb_question *question, const struct fb_co
 	const struct fb_image *doubtful = NULL;
 	enum fb_cause why = FB_CAUSE_NONE;
 
-	for (size_t i = 0; i < container->public.image_count; i++) {
+	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(question->file, container, i);
-		const struct fatbin_target *target = image->public.target;
+		const struct fatbin_target *target = image->api.target;
 		enum fb_fit fit = mode_allows(question, image) && !fb_is_left_out(question, image)
 					  ? fb_fit(question, container, target, &why)
 					  : FB_FIT_NO;
 
 		if (fit == FB_FIT_MAYBE)
 			doubtful = image;
-		else if (fit && (!outcome.image || outranks(target, outcome.image->public.target)))
+		else if (fit && (!outcome.image || outranks(target, outcome.image->api.target)))
 			outcome.image = image;
 	}
 	/* The pick is final: the driver tries no other image when it does not load. */
@@ -178,18 +178,21 @@ struct fb_outcome fb_pick(const struct fb_question *question, const struct fb_co
 		find_nothing(question, &outcome);
 	if (outcome.verdict == FATBIN_VERDICT_FAILS && doubtful) {
 		outcome.image = doubtful;
-		doubt(&outcome, why);
+		fb_doubt(&outcome, why);
 	}
 	if (!question->cc)
-		doubt(&outcome, FB_DOUBT_GPU);
+		fb_doubt(&outcome, FB_DOUBT_GPU);
 	return outcome;
 }
 
 bool fb_needs_payload(const struct fb_question *question, const struct fb_outcome *outcome)
 {
-	if (!(question->flags & FATBIN_CHECK_DEEP) || !outcome->image ||
-	    outcome->image->public.opaque)
+	if (!outcome->image || outcome->image->api.opaque)
 		return false;
+	/* The header's flag only hints at 32-bit PTX; the driver goes by the text. */
+	if (!(question->flags & FATBIN_CHECK_DEEP))
+		return outcome->verdict == FATBIN_VERDICT_JIT && outcome->image->narrow &&
+		       question->cc >= FIRST_CC_WITHOUT_32_BITS;
 	if (outcome->verdict == FATBIN_VERDICT_JIT || outcome->cause == FB_CAUSE_NEW_PTX)
 		return true;
 	/* Up to 12.9 only the cubin itself names its toolkit. */
@@ -205,13 +208,16 @@ fb_status fb_check_payload(const struct fb_question *question, struct fb_outcome
 		return FATBIN_OK;
 	FB_TRY(fb_deep_facts(question->file, outcome->container, (struct fb_image *)outcome->image,
 			     &facts, error));
-	if (outcome->image->public.target->code == FATBIN_CODE_PTX && !facts.ptx_isa)
+	if (outcome->image->api.target->code == FATBIN_CODE_PTX && !facts.ptx_isa)
 		return fb_damaged(error, outcome->image->payload_offset,
 				  "corrupt: the PTX at offset %llu has no .version",
 				  (unsigned long long)outcome->image->payload_offset);
 	load(question, facts.ptx_isa ? facts.ptx_isa : facts.toolkit, outcome);
 	if (outcome->verdict == FATBIN_VERDICT_JIT && facts.not_ascii)
 		fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_NOT_ASCII);
+	if (outcome->verdict == FATBIN_VERDICT_JIT && facts.narrow &&
+	    question->cc >= FIRST_CC_WITHOUT_32_BITS)
+		fail(outcome, FB_CUDA_INVALID_PTX, FB_CAUSE_NARROW_PTX);
 	return FATBIN_OK;
 }
 

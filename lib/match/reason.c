@@ -14,9 +14,9 @@ static struct survey survey_container(const struct fb_case *c)
 	const struct fb_container *container = c->judgement.outcome.container;
 	struct survey survey = { .oldest = UINT32_MAX };
 
-	for (size_t i = 0; i < container->public.image_count; i++) {
+	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(c->question.file, container, i);
-		const struct fatbin_target *target = image->public.target;
+		const struct fatbin_target *target = image->api.target;
 
 		survey.has_lto |= target->code == FATBIN_CODE_LTO;
 		if (target->code == FATBIN_CODE_LTO || fb_is_left_out(&c->question, image))
@@ -138,6 +138,9 @@ static const char *const sentences[][2] = {
 						"compiles." },
 	[FB_CAUSE_NOT_ASCII] = { "Its PTX (", ") holds text that is not ASCII, usually a source "
 					      "path, and the driver's compiler refuses that." },
+	[FB_CAUSE_NARROW_PTX] = { "Its PTX (",
+				  ") is for a 32-bit program, and from compute capability 9.0 on "
+				  "the driver compiles 64-bit code only." },
 	[FB_CAUSE_NEW_CUBIN] = { "Its ", " code comes from a newer major version of CUDA than this "
 					 "driver reads." },
 	[FB_CAUSE_ZSTD] = { "Its ", " code is compressed with zstd, which drivers before CUDA 12.4 "
@@ -174,7 +177,7 @@ static const char *const sentences[][2] = {
 static void say_cause(const struct fb_case *c, struct fb_text *text)
 {
 	const struct fb_outcome *outcome = &c->judgement.outcome;
-	const char *name = outcome->image ? outcome->image->public.target->name : "";
+	const char *name = outcome->image ? outcome->image->api.target->name : "";
 
 	switch (outcome->cause) {
 	case FB_CAUSE_NO_IMAGE:
@@ -191,6 +194,11 @@ static void say_cause(const struct fb_case *c, struct fb_text *text)
 	case FB_DOUBT_LTO:
 		fb_text_add(text, "It holds LTO IR, so the link that uses it decides which GPUs it "
 				  "runs on.");
+		break;
+	case FB_DOUBT_FUNCTIONS:
+		fb_text_add(text, "The driver has to relink it, and a unit of device functions has "
+				  "no image for this GPU. If the kernels call one of them, nothing "
+				  "loads (error 300); otherwise all of it does.");
 		break;
 	case FB_DOUBT_GPU:
 		fb_text_add(text, "The driver does not tell this GPU's compute capability.");
@@ -214,9 +222,9 @@ static void say_shortfall(const struct fb_case *c, struct fb_text *text)
 			      : "have no image for this GPU",
 		    one ? "It was" : "They were");
 	fb_targets_describe(&shortfall->built_for, text);
-	if (c->result->public.symbol)
+	if (c->result->api.symbol)
 		fb_text_add(text, ", and hold%s the kernel or variable %.200s", one ? "s" : "",
-			    c->result->public.symbol);
+			    c->result->api.symbol);
 	fb_text_add(text, ".%s", no_image ? "" : " ");
 	if (!no_image)
 		say_cause(c, text);
@@ -234,7 +242,7 @@ static bool imports_driver(const fatbin_file *file)
 
 fb_status fb_write_reason(struct fb_case *c)
 {
-	const char *target = c->result->public.target;
+	const char *target = c->result->api.target;
 	struct fb_text text = { 0 };
 
 	switch (c->judgement.verdict) {
@@ -260,5 +268,5 @@ fb_status fb_write_reason(struct fb_case *c)
 	default:
 		say_cause(c, &text);
 	}
-	return fb_keep_text(c, &text, &c->result->public.reason);
+	return fb_keep_text(c, &text, &c->result->api.reason);
 }

@@ -76,35 +76,35 @@ static fb_status find_oldest_driver(struct fb_case *c)
 
 static fb_status describe_shortfall(struct fb_case *c)
 {
-	struct fatbin_result *public = &c->result->public;
+	struct fatbin_result *api = &c->result->api;
 
 	FB_TRY(fb_count_shortfall(&c->question, &c->judgement, &c->shortfall, c->error));
-	public->units = c->shortfall.units;
-	public->units_failing = c->shortfall.failing;
+	api->units = c->shortfall.units;
+	api->units_failing = c->shortfall.failing;
 	if (!c->shortfall.example)
 		return FATBIN_OK;
 	return fb_container_symbol(c->question.file, c->shortfall.example, &c->result->pool,
-				   &public->symbol, c->error);
+				   &api->symbol, c->error);
 }
 
 static fb_status build(struct fb_case *c)
 {
-	struct fatbin_result *public = &c->result->public;
+	struct fatbin_result *api = &c->result->api;
 	const struct fb_outcome *outcome = &c->judgement.outcome;
 
 	FB_TRY(fb_judge(&c->question, &c->judgement, c->error));
-	public->verdict = c->judgement.verdict;
-	public->cuda_error = outcome->cuda_error;
-	public->message = fb_cuda_error_text(outcome->cuda_error);
-	if (fb_loads(public->verdict))
-		FB_TRY(keep(c, outcome->image->public.target->name, &public->target));
-	if (public->verdict == FATBIN_VERDICT_PARTIAL)
+	api->verdict = c->judgement.verdict;
+	api->cuda_error = outcome->cuda_error;
+	api->message = fb_cuda_error_text(outcome->cuda_error);
+	if (fb_loads(api->verdict))
+		FB_TRY(keep(c, outcome->image->api.target->name, &api->target));
+	if (api->verdict == FATBIN_VERDICT_PARTIAL)
 		FB_TRY(describe_shortfall(c));
-	if (public->verdict != FATBIN_VERDICT_NONE)
+	if (api->verdict != FATBIN_VERDICT_NONE)
 		FB_TRY(find_oldest_driver(c));
 	if (c->oldest_driver) {
-		public->oldest_driver_cuda = c->oldest_driver->cuda;
-		public->oldest_driver = fb_driver_name(c, c->oldest_driver);
+		api->oldest_driver_cuda = c->oldest_driver->cuda;
+		api->oldest_driver = fb_driver_name(c, c->oldest_driver);
 	}
 	FB_TRY(fb_write_reason(c));
 	return fb_write_advice(c);
@@ -125,9 +125,9 @@ enum fatbin_status fatbin_check(const fatbin_file *file, const struct fatbin_gpu
 	status = build(&c);
 	fb_targets_clear(&c.shortfall.built_for);
 	if (status)
-		fatbin_result_free(&c.result->public);
+		fatbin_result_free(&c.result->api);
 	else
-		*result = &c.result->public;
+		*result = &c.result->api;
 	return status;
 }
 

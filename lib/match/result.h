@@ -7,7 +7,7 @@
 #define FB_MAX_ADVICE 8
 
 struct fb_result {
-	struct fatbin_result public;
+	struct fatbin_result api;
 	struct fatbin_advice advice[FB_MAX_ADVICE];
 	size_t advice_count;
 	struct fb_pool pool;

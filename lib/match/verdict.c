@@ -38,9 +38,9 @@ static bool is_excused(const struct fb_question *question, const struct fb_outco
 	if (question->flags & FATBIN_CHECK_STRICT ||
 	    (outcome->cause != FB_CAUSE_NO_IMAGE && outcome->cause != FB_DOUBT_SIBLING))
 		return false;
-	for (size_t i = 0; i < container->public.image_count; i++) {
+	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fatbin_target *target =
-			fb_image_at(question->file, container, i)->public.target;
+			fb_image_at(question->file, container, i)->api.target;
 
 		(target->suffix ? suffixed : plain)[target->code] = true;
 	}
@@ -65,8 +65,8 @@ static void add(const struct fb_question *question, struct tally *tally,
 
 static bool holds_lto(const fatbin_file *file, const struct fb_container *container)
 {
-	for (size_t i = 0; i < container->public.image_count; i++)
-		if (fb_image_at(file, container, i)->public.target->code == FATBIN_CODE_LTO)
+	for (size_t i = 0; i < container->api.image_count; i++)
+		if (fb_image_at(file, container, i)->api.target->code == FATBIN_CODE_LTO)
 			return true;
 	return false;
 }
@@ -79,10 +79,8 @@ static struct fb_outcome pick_unit(const struct fb_question *question,
 
 	if (outcome.cause == FB_CAUSE_NO_IMAGE && question->file->unlinked &&
 	    holds_lto(question->file, container) &&
-	    fb_image_at(question->file, container, 0)->public.target->cc <= question->cc) {
-		outcome.verdict = FATBIN_VERDICT_UNKNOWN;
-		outcome.cuda_error = FB_CUDA_UNKNOWN;
-		outcome.cause = FB_DOUBT_LTO;
+	    fb_image_at(question->file, container, 0)->api.target->cc <= question->cc) {
+		fb_doubt(&outcome, FB_DOUBT_LTO);
 	}
 	return outcome;
 }
@@ -166,7 +164,7 @@ static void conclude_any(const struct tally *tally, struct fb_judgement *judgeme
 static bool is_link_input(const fatbin_file *file, const struct fb_group *group)
 {
 	return group->content >= FB_CONTENT_FUNCTIONS &&
-	       witness_of(file, group)->public.role == FATBIN_ROLE_INPUT;
+	       witness_of(file, group)->api.role == FATBIN_ROLE_INPUT;
 }
 
 /*
@@ -178,6 +176,7 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 {
 	struct fb_question strict = *question;
 	struct fb_outcome stopper = { 0 };
+	struct sample functions = { 0 };
 	struct tally inputs = { 0 };
 
 	strict.flags |= FATBIN_CHECK_STRICT;
@@ -190,6 +189,11 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 		FB_TRY(add_group(&strict, group, &own, error));
 		if (own.failing.weight && own.failing.outcome.cause != FB_CAUSE_NO_IMAGE)
 			stopper = own.failing.outcome;
+		if (group->content == FB_CONTENT_FUNCTIONS) {
+			note(&functions, &own.failing.outcome, own.failing.weight);
+			note(&functions, &own.doubtful.outcome, own.doubtful.weight);
+			continue;
+		}
 		note(&inputs.jit, &own.native.outcome, own.native.weight);
 		note(&inputs.jit, &own.jit.outcome, own.jit.weight);
 		note(&inputs.failing, &own.failing.outcome, own.failing.weight);
@@ -201,6 +205,11 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 	}
 	if (!inputs.jit.weight && !inputs.doubtful.weight)
 		inputs.failing = (struct sample){ 1, *linked };
+	/* Functions that are left out break the link only if some kernel calls them. */
+	if (functions.weight && !inputs.failing.weight) {
+		fb_doubt(&functions.outcome, FB_DOUBT_FUNCTIONS);
+		note(&tally->doubtful, &functions.outcome, 1);
+	}
 	inputs.failing.outcome.cuda_error = FB_CUDA_NO_SYMBOL;
 	inputs.jit.outcome.verdict = FATBIN_VERDICT_JIT;
 	note(&tally->jit, &inputs.jit.outcome, inputs.jit.weight);
@@ -214,7 +223,7 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 static bool needs_relink(const struct fb_question *question, const struct fb_container *container,
 			 struct fb_outcome *outcome)
 {
-	if (container->public.role != FATBIN_ROLE_LINKED)
+	if (container->api.role != FATBIN_ROLE_LINKED)
 		return false;
 	*outcome = fb_pick(question, container);
 	return outcome->cause == FB_CAUSE_NO_IMAGE;
@@ -227,8 +236,8 @@ static unsigned width_of(const fatbin_file *file, const struct fb_container *con
 	uint64_t generations = 0;
 	unsigned width = 0;
 
-	for (size_t i = 0; i < container->public.image_count; i++) {
-		const struct fatbin_target *target = fb_image_at(file, container, i)->public.target;
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_image_at(file, container, i)->api.target;
 		uint64_t bit = (uint64_t)1 << target->cc / 10 % 64;
 
 		if (target->code != FATBIN_CODE_SASS)
@@ -378,9 +387,9 @@ static fb_status is_unit(const struct fb_question *question, const struct fb_jud
 	enum fb_content content;
 	struct fb_outcome outcome;
 
-	if (judgement->relinked && container->public.role == FATBIN_ROLE_INPUT) {
+	if (judgement->relinked && container->api.role == FATBIN_ROLE_INPUT) {
 		FB_TRY(fb_container_content(question->file, container, &content, NULL, error));
-		*unit = content >= FB_CONTENT_FUNCTIONS;
+		*unit = content == FB_CONTENT_CODE;
 		return FATBIN_OK;
 	}
 	*unit = 0;
@@ -398,7 +407,7 @@ fb_status fb_count_shortfall(const struct fb_question *question,
 	for (size_t i = 0; i < file->containers.count; i++) {
 		const struct fb_container *container = fb_container_at(file, i);
 		struct fb_outcome outcome = pick_unit(question, container);
-		bool relinked = judgement->relinked && container->public.role == FATBIN_ROLE_INPUT;
+		bool relinked = judgement->relinked && container->api.role == FATBIN_ROLE_INPUT;
 		int unit;
 
 		FB_TRY(is_unit(question, judgement, i, &unit, error));
@@ -411,11 +420,11 @@ fb_status fb_count_shortfall(const struct fb_question *question,
 			continue;
 		shortfall->failing++;
 		/* The smallest is the quickest to unpack for a name. */
-		if (!shortfall->example || container->public.size < shortfall->example->public.size)
+		if (!shortfall->example || container->api.size < shortfall->example->api.size)
 			shortfall->example = container;
-		for (size_t k = 0; k < container->public.image_count; k++)
+		for (size_t k = 0; k < container->api.image_count; k++)
 			FB_TRY(fb_targets_include(&shortfall->built_for,
-						  fb_image_at(file, container, k)->public.target,
+						  fb_image_at(file, container, k)->api.target,
 						  error));
 	}
 	return FATBIN_OK;

@@ -31,20 +31,20 @@ fb_status fb_read_bare_image(struct fb_scan *scan)
 		return fb_no_memory(scan->error);
 	if (size > FB_MAX_PAYLOAD)
 		return fb_too_many(scan->error, FB_MAX_PAYLOAD, "bytes in one image");
-	container->public = (struct fatbin_container){ "", NULL, 0, size, 1, FATBIN_ROLE_UNIT };
+	container->api = (struct fatbin_container){ "", NULL, 0, size, 1, FATBIN_ROLE_UNIT };
 	/* Whoever names such a file means to load it, whatever it defines. */
 	container->content = FB_CONTENT_CODE;
-	image->public.stored_size = image->public.size = image->payload_size = size;
+	image->api.stored_size = image->api.size = image->payload_size = size;
 	FB_TRY(fb_load_payload(file, container, image, &data, scan->error));
 	status = identify(scan, data, &identity);
 	free(data);
 	if (status)
 		return status;
-	image->public.ptx_isa = identity.ptx_isa;
+	image->api.ptx_isa = identity.ptx_isa;
 	image->abi = identity.abi;
 	image->narrow = identity.narrow;
 	file->toolkit = identity.toolkit;
 	return fb_targets_add(&file->all_targets,
 			      file->info.format == FATBIN_FORMAT_CUBIN ? FB_KIND_SASS : FB_KIND_PTX,
-			      identity.cc, identity.suffix, &image->public.target, scan->error);
+			      identity.cc, identity.suffix, &image->api.target, scan->error);
 }

@@ -25,9 +25,9 @@ static fb_status corrupt(enum fatbin_compression compression, struct fatbin_erro
 
 fb_status fb_check_expansion(const struct fb_image *image, struct fatbin_error *error)
 {
-	enum fatbin_compression compression = image->public.compression;
+	enum fatbin_compression compression = image->api.compression;
 
-	if (image->public.size / codecs[compression].best_ratio > image->payload_size)
+	if (image->api.size / codecs[compression].best_ratio > image->payload_size)
 		return corrupt(compression, error);
 	return FATBIN_OK;
 }

@@ -13,14 +13,12 @@ enum entry_field {
 	ENTRY_MINOR = 0x18,
 	ENTRY_MAJOR = 0x1a,
 	ENTRY_CC = 0x1c,
-	ENTRY_NAME_LENGTH = 0x24,
 	ENTRY_FLAGS = 0x28,
 	ENTRY_UNPACKED_SIZE = 0x38,
 };
 
 enum entry_flag {
 	FLAG_64_BIT = 0x1,
-	FLAG_DEBUG = 0x2,
 	FLAG_ZLIB = 0x1000,
 	FLAG_LZ4 = 0x2000,
 	FLAG_ZSTD = 0x8000,
@@ -54,24 +52,22 @@ static bool decode_entry(const uint8_t *header, uint64_t offset, uint64_t room,
 	uint32_t compressed = fb_le32(header + ENTRY_COMPRESSED_SIZE);
 	uint64_t flags = fb_le64(header + ENTRY_FLAGS);
 	uint16_t minor = fb_le16(header + ENTRY_MINOR);
-	struct fatbin_image *public = &image->public;
+	struct fatbin_image *api = &image->api;
 
 	if (header_size < ENTRY_HEADER_SIZE || !fb_within(header_size, padded, room) ||
 	    compressed > padded)
 		return false;
-	public->stored_size = header_size + padded;
-	public->compression = compression_of(flags);
-	public->opaque = (flags & FLAG_SCRAMBLED) != 0;
+	api->stored_size = header_size + padded;
+	api->compression = compression_of(flags);
+	api->opaque = (flags & FLAG_SCRAMBLED) != 0;
 	image->payload_offset = offset + header_size;
 	/* zlib entries do not state their compressed size. */
-	image->payload_size = public->compression && compressed ? compressed : padded;
-	public->size = public->compression && !public->opaque
-			       ? fb_le64(header + ENTRY_UNPACKED_SIZE)
-			       : image->payload_size;
+	image->payload_size = api->compression && compressed ? compressed : padded;
+	api->size = api->compression && !api->opaque ? fb_le64(header + ENTRY_UNPACKED_SIZE)
+						     : image->payload_size;
 	image->narrow = !(flags & FLAG_64_BIT);
-	image->debug = flags & FLAG_DEBUG || fb_le32(header + ENTRY_NAME_LENGTH);
 	if (fb_le16(header + ENTRY_KIND) == FB_KIND_PTX)
-		image->public.ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
+		image->api.ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
 	else if (fb_le16(header + ENTRY_KIND) == FB_KIND_SASS)
 		image->abi = (uint8_t)minor;
 	return true;
@@ -87,13 +83,13 @@ static fb_status add_image(struct fb_scan *scan, const uint8_t *header, struct f
 
 	if (file->images.count == FB_MAX_IMAGES)
 		return fb_too_many(scan->error, FB_MAX_IMAGES, "images");
-	if (image->public.size > FB_MAX_PAYLOAD)
+	if (image->api.size > FB_MAX_PAYLOAD)
 		return fb_too_many(scan->error, FB_MAX_PAYLOAD, "bytes in one unpacked image");
-	scan->unpacked_bytes += image->public.size;
+	scan->unpacked_bytes += image->api.size;
 	if (scan->unpacked_bytes > allowance)
 		return fb_too_many(scan->error, allowance, "unpacked bytes for a file of its size");
 	FB_TRY(fb_targets_add(&file->all_targets, fb_le16(header + ENTRY_KIND),
-			      fb_le32(header + ENTRY_CC), *suffix, &image->public.target,
+			      fb_le32(header + ENTRY_CC), *suffix, &image->api.target,
 			      scan->error));
 	slot = fb_array_push(&file->images, sizeof(*slot));
 	if (!slot)
@@ -125,7 +121,7 @@ static fb_status walk_entries(struct fb_scan *scan, struct fb_reader *reader,
 					  (unsigned long long)at);
 		if (keep)
 			FB_TRY(add_image(scan, header, &image));
-		at += image.public.stored_size;
+		at += image.api.stored_size;
 	}
 	return FATBIN_OK;
 }
@@ -167,8 +163,8 @@ static fb_status add_container(struct fb_scan *scan, struct fb_object *object,
 	slot = fb_array_push(&file->containers, sizeof(*slot));
 	if (!slot)
 		return fb_no_memory(scan->error);
-	slot->public = *container;
-	slot->public.member = object->member;
+	slot->api = *container;
+	slot->api.member = object->member;
 	slot->path = object->path;
 	slot->first_image = first_image;
 	return FATBIN_OK;
@@ -244,6 +240,11 @@ fb_status fb_sweep_containers(struct fb_scan *scan, struct fb_object *object,
 
 	FB_TRY(fb_count_searched(scan, section->size));
 	for (;; container.offset += whole ? container.size : 1) {
+		if (role == FATBIN_ROLE_DATA && scan->sample_size &&
+		    scan->file->containers.count >= scan->sample_size) {
+			scan->file->sampled = true;
+			return FATBIN_OK;
+		}
 		FB_TRY(fb_search(object->reader, &signature, &container.offset, end, scan->error));
 		if (container.offset == end)
 			return FATBIN_OK;

@@ -5,6 +5,8 @@
 #include "catalog/catalog.h"
 #include "read/scan.h"
 
+#define SAMPLE_SIZE 256
+
 static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
 {
 	switch (scan->file->info.format) {
@@ -74,11 +76,14 @@ static fb_status take_inventory(struct fb_scan *scan, struct fb_object *object,
 }
 
 /* Takes over the source's descriptor. */
-static fb_status open_source(struct fb_source source, const char *path,
+static fb_status open_source(struct fb_source source, const char *path, size_t sample_size,
 			     const struct fatbin_open_options *caller_options, fatbin_file **file,
 			     struct fatbin_error *error)
 {
-	struct fb_scan scan = { .path = path, .error = error, .stored_bytes = source.size };
+	struct fb_scan scan = { .path = path,
+				.error = error,
+				.sample_size = sample_size,
+				.stored_bytes = source.size };
 	struct fb_reader reader = { .source = &source };
 	struct fb_object object = { .reader = &reader, .size = source.size };
 	struct fatbin_open_options options;
@@ -107,14 +112,27 @@ static fb_status open_source(struct fb_source source, const char *path,
 	return status;
 }
 
-enum fatbin_status fatbin_open(const char *path, const struct fatbin_open_options *options,
-			       fatbin_file **file, struct fatbin_error *error)
+static fb_status open_path(const char *path, size_t sample_size,
+			   const struct fatbin_open_options *options, fatbin_file **file,
+			   struct fatbin_error *error)
 {
 	struct fb_source source = { 0 };
 
 	*file = NULL;
 	FB_TRY(fb_os_open(path, &source.fd, &source.size, error));
-	return open_source(source, path, options, file, error);
+	return open_source(source, path, sample_size, options, file, error);
+}
+
+fb_status fb_open_sample(const char *path, const struct fatbin_open_options *options,
+			 fatbin_file **file, struct fatbin_error *error)
+{
+	return open_path(path, SAMPLE_SIZE, options, file, error);
+}
+
+enum fatbin_status fatbin_open(const char *path, const struct fatbin_open_options *options,
+			       fatbin_file **file, struct fatbin_error *error)
+{
+	return open_path(path, 0, options, file, error);
 }
 
 enum fatbin_status fatbin_open_memory(const void *data, size_t size,
@@ -124,7 +142,7 @@ enum fatbin_status fatbin_open_memory(const void *data, size_t size,
 	struct fb_source source = { .memory = size ? data : "", .fd = -1, .size = size };
 
 	*file = NULL;
-	return open_source(source, NULL, options, file, error);
+	return open_source(source, NULL, 0, options, file, error);
 }
 
 enum fatbin_status fatbin_open_descriptor(intptr_t descriptor,
@@ -135,7 +153,7 @@ enum fatbin_status fatbin_open_descriptor(intptr_t descriptor,
 
 	*file = NULL;
 	FB_TRY(fb_os_duplicate(descriptor, &source.fd, &source.size, error));
-	return open_source(source, NULL, options, file, error);
+	return open_source(source, NULL, 0, options, file, error);
 }
 
 void fatbin_close(fatbin_file *file)
@@ -169,7 +187,7 @@ const struct fatbin_import *fatbin_file_import(const fatbin_file *file, size_t i
 
 const struct fatbin_container *fatbin_file_container(const fatbin_file *file, size_t index)
 {
-	return index < file->containers.count ? &fb_container_at(file, index)->public : NULL;
+	return index < file->containers.count ? &fb_container_at(file, index)->api : NULL;
 }
 
 const struct fatbin_image *fatbin_file_image(const fatbin_file *file, size_t container,
@@ -179,5 +197,5 @@ const struct fatbin_image *fatbin_file_image(const fatbin_file *file, size_t con
 
 	if (!found || index >= found->image_count)
 		return NULL;
-	return &fb_image_at(file, fb_container_at(file, container), index)->public;
+	return &fb_image_at(file, fb_container_at(file, container), index)->api;
 }

@@ -17,17 +17,16 @@ enum fb_content {
 };
 
 struct fb_image {
-	struct fatbin_image public;
+	struct fatbin_image api;
 	uint64_t payload_offset;
 	uint64_t payload_size;	/* as stored */
 	uint8_t abi;		/* of a cubin's ELF */
 	bool narrow;		/* built for a 32-bit host */
-	bool debug;		/* carries source information */
 	atomic_uint deep_facts; /* remembered by fb_deep_facts() */
 };
 
 struct fb_container {
-	struct fatbin_container public;
+	struct fatbin_container api;
 	const char *path; /* of a thin archive's member, which holds the bytes; else NULL */
 	size_t first_image;
 	atomic_uchar content; /* remembered by fb_container_content() */
@@ -58,6 +57,7 @@ struct fatbin_file {
 	bool unlinked;	  /* an object or an archive of them */
 	bool dispatches;  /* one of NVIDIA's libraries */
 	bool pooled;	  /* no ordinary unit holds code, so all other containers count */
+	bool sampled;	  /* the sweep stopped early */
 	char runtime_name[24];
 };
 
@@ -82,8 +82,22 @@ static inline bool fb_is_bare_image(const fatbin_file *file)
 	return file->info.format == FATBIN_FORMAT_CUBIN || file->info.format == FATBIN_FORMAT_PTX;
 }
 
+/* Like fatbin_open(), but a sweep stops once it has found a few containers (file.c). */
+fb_status fb_open_sample(const char *path, const struct fatbin_open_options *options,
+			 fatbin_file **file, struct fatbin_error *error);
+
 /* Sorts the containers into groups and finds out which groups hold code (groups.c). */
 fb_status fb_group_containers(fatbin_file *file, struct fatbin_error *error);
+
+/* Whether a container holds code, as far as its headers tell (content.c). */
+enum fb_prospect {
+	FB_PROSPECT_CERTAIN,
+	FB_PROSPECT_LIKELY,
+	FB_PROSPECT_UNLIKELY,
+};
+
+enum fb_prospect fb_container_prospect(const fatbin_file *file,
+				       const struct fb_container *container);
 
 /* These three unpack a payload (content.c). The first two do so only once. */
 fb_status fb_container_content(const fatbin_file *file, struct fb_container *container,
@@ -95,6 +109,7 @@ struct fb_deep_facts {
 	uint32_t ptx_isa;
 	uint32_t toolkit; /* of a cubin, or 0 */
 	bool not_ascii;	  /* PTX that the compiler refuses */
+	bool narrow;	  /* PTX with 32-bit addresses */
 };
 
 fb_status fb_deep_facts(const fatbin_file *file, const struct fb_container *container,

@@ -15,20 +15,20 @@ struct sorted {
 /* What a pick depends on, besides the target. */
 static uint64_t traits(const struct fb_image *image)
 {
-	return (uint64_t)image->public.ptx_isa << 16 | (uint64_t)image->abi << 8 |
-	       (image->public.compression == FATBIN_COMPRESSION_ZSTD ? 2U : 0U) | image->narrow;
+	return (uint64_t)image->api.ptx_isa << 16 | (uint64_t)image->abi << 8 |
+	       (image->api.compression == FATBIN_COMPRESSION_ZSTD ? 2U : 0U) | image->narrow;
 }
 
 static int compare_lists(const struct sorted *a, const struct sorted *b)
 {
-	size_t count = a->container->public.image_count;
-	int order = fb_compare(a->container->public.role, b->container->public.role);
+	size_t count = a->container->api.image_count;
+	int order = fb_compare(a->container->api.role, b->container->api.role);
 
 	if (!order)
-		order = fb_compare(count, b->container->public.image_count);
+		order = fb_compare(count, b->container->api.image_count);
 	for (size_t i = 0; !order && i < count; i++) {
-		const struct fatbin_target *target = a->images[i].public.target;
-		const struct fatbin_target *other = b->images[i].public.target;
+		const struct fatbin_target *target = a->images[i].api.target;
+		const struct fatbin_target *other = b->images[i].api.target;
 
 		order = target == other ? fb_compare(traits(&a->images[i]), traits(&b->images[i]))
 					: strcmp(target->name, other->name);
@@ -36,7 +36,7 @@ static int compare_lists(const struct sorted *a, const struct sorted *b)
 	return order;
 }
 
-/* Within a group the largest comes first: it is the likeliest to hold code. */
+/* Within a group the smallest comes first: it is the quickest to unpack. */
 static int compare(const void *left, const void *right)
 {
 	const struct sorted *a = left;
@@ -44,7 +44,7 @@ static int compare(const void *left, const void *right)
 	int order = compare_lists(a, b);
 
 	if (!order)
-		order = fb_compare(b->container->public.size, a->container->public.size);
+		order = fb_compare(a->container->api.size, b->container->api.size);
 	return order ? order : (a->container > b->container) - (a->container < b->container);
 }
 
@@ -55,7 +55,7 @@ static fb_status form_groups(fatbin_file *file, struct sorted *sorted, struct fa
 
 	for (size_t i = 0; i < count; i++) {
 		sorted[i].container = fb_container_at(file, i);
-		if (sorted[i].container->public.image_count)
+		if (sorted[i].container->api.image_count)
 			sorted[i].images = fb_image_at(file, sorted[i].container, 0);
 	}
 	qsort(sorted, count, sizeof(*sorted), compare);
@@ -72,13 +72,16 @@ static fb_status form_groups(fatbin_file *file, struct sorted *sorted, struct fa
 	return FATBIN_OK;
 }
 
-static fb_status find_witness(fatbin_file *file, struct fb_group *group, struct fatbin_error *error)
+static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum fb_prospect prospect,
+			       struct fatbin_error *error)
 {
 	for (size_t i = 0; i < group->count && group->content != FB_CONTENT_CODE; i++) {
 		size_t index = file->grouped[group->first + i];
 		enum fb_content content;
 		uint32_t toolkit = 0;
 
+		if (fb_container_prospect(file, fb_container_at(file, index)) != prospect)
+			continue;
 		FB_TRY(fb_container_content(file, fb_container_at(file, index), &content, &toolkit,
 					    error));
 		if (toolkit > file->toolkit)
@@ -94,11 +97,11 @@ static fb_status find_witness(fatbin_file *file, struct fb_group *group, struct 
 static fb_status note_targets(fatbin_file *file, const struct fb_container *container,
 			      struct fatbin_error *error)
 {
-	for (size_t i = 0; i < container->public.image_count; i++) {
+	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(file, container, i);
 
-		FB_TRY(fb_targets_include(&file->code_targets, image->public.target, error));
-		if (image->abi >= 8 && image->public.target->cc < 100)
+		FB_TRY(fb_targets_include(&file->code_targets, image->api.target, error));
+		if (image->abi >= 8 && image->api.target->cc < 100)
 			file->toolkit = FB_CUDA(13, 0);
 	}
 	return FATBIN_OK;
@@ -113,8 +116,8 @@ static bool is_ordinary(const fatbin_file *file, enum fatbin_role role)
 /* A relocatable unit of device functions breaks the link that needs it. */
 static bool matters(const struct fb_container *container, enum fb_content content)
 {
-	return content >= (container->public.role == FATBIN_ROLE_INPUT ? FB_CONTENT_FUNCTIONS
-								       : FB_CONTENT_CODE);
+	return content >=
+	       (container->api.role == FATBIN_ROLE_INPUT ? FB_CONTENT_FUNCTIONS : FB_CONTENT_CODE);
 }
 
 static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
@@ -124,20 +127,21 @@ static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
 		struct fb_group *group = fb_group_at(file, i);
 		const struct fb_container *witness;
 
-		FB_TRY(find_witness(file, group, error));
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_CERTAIN, error));
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_LIKELY, error));
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_UNLIKELY, error));
 		witness = fb_container_at(file, group->witness);
 		group->counts = matters(witness, group->content);
 		if (!group->counts)
 			continue;
 		FB_TRY(note_targets(file, witness, error));
-		if (is_ordinary(file, witness->public.role))
+		if (is_ordinary(file, witness->api.role))
 			file->pooled = false;
 	}
 	for (size_t i = 0; !file->pooled && i < file->groups.count; i++) {
 		struct fb_group *group = fb_group_at(file, i);
 
-		group->counts &=
-			is_ordinary(file, fb_container_at(file, group->witness)->public.role);
+		group->counts &= is_ordinary(file, fb_container_at(file, group->witness)->api.role);
 	}
 	return FATBIN_OK;
 }
@@ -166,7 +170,7 @@ enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t conta
 	if (container >= file->containers.count)
 		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
 	found = fb_container_at(file, container);
-	if (!file->pooled && !is_ordinary(file, found->public.role))
+	if (!file->pooled && !is_ordinary(file, found->api.role))
 		return FATBIN_OK;
 	FB_TRY(fb_container_content(file, found, &content, NULL, error));
 	*counts = matters(found, content);

@@ -31,7 +31,7 @@ static fb_status blame(const struct fb_image *image, fb_status status, struct fa
 	if (status == FATBIN_ERROR_DAMAGED && error) {
 		snprintf(where, sizeof(where), "image at offset %llu",
 			 (unsigned long long)image->payload_offset);
-		fb_error_prefix(error, image->public.target->name, where);
+		fb_error_prefix(error, image->api.target->name, where);
 		error->offset = image->payload_offset;
 	}
 	return status;
@@ -44,7 +44,7 @@ static fb_status unpack(const fatbin_file *file, const struct fb_container *cont
 	fb_status status;
 	void *packed;
 
-	if (!image->public.compression || image->public.opaque)
+	if (!image->api.compression || image->api.opaque)
 		return read_stored(file, container, image->payload_offset, out, packed_size, error);
 	if (image->payload_size > FB_MAX_PAYLOAD)
 		return fb_too_many(error, FB_MAX_PAYLOAD, "bytes in one image");
@@ -53,8 +53,8 @@ static fb_status unpack(const fatbin_file *file, const struct fb_container *cont
 		return fb_no_memory(error);
 	status = read_stored(file, container, image->payload_offset, packed, packed_size, error);
 	if (!status)
-		status = fb_decompress(image->public.compression, packed, packed_size, out,
-				       (size_t)image->public.size, error);
+		status = fb_decompress(image->api.compression, packed, packed_size, out,
+				       (size_t)image->api.size, error);
 	free(packed);
 	return blame(image, status, error);
 }
@@ -62,7 +62,7 @@ static fb_status unpack(const fatbin_file *file, const struct fb_container *cont
 fb_status fb_load_payload(const fatbin_file *file, const struct fb_container *container,
 			  const struct fb_image *image, uint8_t **data, struct fatbin_error *error)
 {
-	size_t size = (size_t)image->public.size;
+	size_t size = (size_t)image->api.size;
 	fb_status status;
 
 	*data = NULL;
@@ -83,12 +83,12 @@ fb_status fb_image_symbols(const fatbin_file *file, const struct fb_container *c
 			   const struct fb_image *image, fb_symbol_visitor *visit, void *context,
 			   uint32_t *toolkit, struct fatbin_error *error)
 {
-	enum fatbin_code code = image->public.target->code;
-	size_t size = (size_t)image->public.size;
+	enum fatbin_code code = image->api.target->code;
+	size_t size = (size_t)image->api.size;
 	fb_status status;
 	uint8_t *data;
 
-	if (image->public.opaque || (code != FATBIN_CODE_SASS && code != FATBIN_CODE_PTX))
+	if (image->api.opaque || (code != FATBIN_CODE_SASS && code != FATBIN_CODE_PTX))
 		return FATBIN_OK;
 	FB_TRY(fb_load_payload(file, container, image, &data, error));
 	status = code == FATBIN_CODE_SASS ? fb_cubin_symbols(data, size, visit, context, error)

@@ -56,7 +56,7 @@ bool fb_is_ptx(const uint8_t *start, size_t size);
 /* False if the .version or .target line is missing or cut short. */
 bool fb_ptx_identity(const uint8_t *data, size_t size, struct fb_identity *identity);
 
-/* Whether every brace is closed, as it is unless the text was cut. */
+/* Whether every brace is closed, as it is unless the text was cut. Needs that NUL too. */
 bool fb_ptx_is_whole(const uint8_t *data, size_t size);
 
 #endif

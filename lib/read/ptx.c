@@ -69,17 +69,17 @@ static bool is(const struct lexer *lexer, const char *word)
 	return lexer->length == strlen(word) && memcmp(lexer->word, word, lexer->length) == 0;
 }
 
-/* Skips to the mark that closes the one just read. Nearly all of the text passes through here. */
-static bool skip_nested(struct lexer *lexer, uint8_t opening, uint8_t closing)
+/*
+ * Skips to the mark that closes the one just read. Nearly all of the text passes through here, so
+ * it is left to strcspn(), and the text must end with a NUL.
+ */
+static bool skip_nested(struct lexer *lexer, char opening, char closing)
 {
-	bool stops[256] = { ['"'] = true, ['/'] = true };
+	const char stops[] = { opening, closing, '"', '/', '\0' };
 
-	stops[opening] = stops[closing] = true;
 	for (size_t depth = 1; depth;) {
-		const uint8_t *at = lexer->at;
+		const uint8_t *at = lexer->at + strcspn((const char *)lexer->at, stops);
 
-		while (at < lexer->end && !stops[*at])
-			at++;
 		lexer->at = at;
 		if (at == lexer->end)
 			return false;

@@ -4,14 +4,25 @@
 #include "catalog/catalog.h"
 #include "read/scan.h"
 
-/* Linkers put libraries last, so the end of a huge section is enough to search. */
+/* Linkers put libraries last, so a section is searched from its end, and only so far. */
 #define SEARCHED_TAIL (2 * FB_MIB)
+#define SEARCH_STEP (128 * FB_KIB)
+#define OVERLAP 64 /* more than either pattern */
 #define MACHINE_ELF_X86_64 62
 #define MACHINE_PE_X86_64 0x8664
 
-static uint64_t tail_start(const struct fb_section *section)
+/* Sets the range to the next piece of a section, going backwards. Start with *done at 0. */
+static bool next_piece(const struct fb_section *section, uint64_t *done, uint64_t *start,
+		       uint64_t *end)
 {
-	return section->offset + section->size - fb_min(section->size, SEARCHED_TAIL);
+	uint64_t last = section->offset + section->size;
+
+	if (*done >= fb_min(section->size, SEARCHED_TAIL))
+		return false;
+	*end = fb_min(last - *done + OVERLAP, last);
+	*done = fb_min(*done + SEARCH_STEP, section->size);
+	*start = last - *done;
+	return true;
 }
 
 static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const char *text,
@@ -20,16 +31,17 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
 	struct fb_pattern pattern = { text, strlen(text), strcspn(text, "Uy") };
 
 	*found = false;
-	for (size_t i = 0; !*found && i < object->sections.count; i++) {
+	for (size_t i = 0; i < object->sections.count; i++) {
 		const struct fb_section *section = fb_section_at(object, i);
-		uint64_t end = section->offset + section->size;
-		uint64_t at = tail_start(section);
 
 		if (section->kind != FB_SECTION_CONSTANTS && section->kind != FB_SECTION_WHOLE)
 			continue;
-		FB_TRY(fb_count_searched(scan, end - at));
-		FB_TRY(fb_search(object->reader, &pattern, &at, end, scan->error));
-		*found = at < end;
+		for (uint64_t done = 0, at, end;
+		     !*found && next_piece(section, &done, &at, &end);) {
+			FB_TRY(fb_count_searched(scan, end - at));
+			FB_TRY(fb_search(object->reader, &pattern, &at, end, scan->error));
+			*found = at < end;
+		}
 	}
 	return FATBIN_OK;
 }
@@ -39,15 +51,14 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
  * N; xor eax, eax", with rcx and the other encoding of xor on Windows. Other libraries' version
  * functions look the same, so *version becomes UINT32_MAX if two values turn up.
  */
-static fb_status find_version(struct fb_scan *scan, struct fb_object *object,
-			      const struct fb_section *section, uint32_t *version)
+static fb_status find_version(struct fb_scan *scan, struct fb_object *object, uint64_t at,
+			      uint64_t end, uint32_t *version)
 {
 	bool windows = scan->file->windows;
 	struct fb_pattern store = { windows ? "\xc7\x01" : "\xc7\x07", 2, 1 };
-	uint64_t end = section->offset + section->size;
 
-	FB_TRY(fb_count_searched(scan, end - tail_start(section)));
-	for (uint64_t at = tail_start(section);; at++) {
+	FB_TRY(fb_count_searched(scan, end - at));
+	for (;; at++) {
 		const uint8_t *code;
 		uint32_t value;
 
@@ -93,8 +104,10 @@ static fb_status find_static(struct fb_scan *scan, struct fb_object *object)
 	for (size_t i = 0; i < object->sections.count; i++) {
 		const struct fb_section *section = fb_section_at(object, i);
 
-		if (section->kind == FB_SECTION_CODE || section->kind == FB_SECTION_WHOLE)
-			FB_TRY(find_version(scan, object, section, &version));
+		if (section->kind != FB_SECTION_CODE && section->kind != FB_SECTION_WHOLE)
+			continue;
+		for (uint64_t done = 0, at, end; !version && next_piece(section, &done, &at, &end);)
+			FB_TRY(find_version(scan, object, at, end, &version));
 	}
 	if (version && version != UINT32_MAX)
 		set_runtime(file, FATBIN_RUNTIME_STATIC, version, true);

@@ -53,6 +53,7 @@ struct fb_scan {
 	uint64_t searched_bytes;
 	uint64_t stepped_bytes;
 	size_t rejected_entries; /* walked by a sweep in vain */
+	size_t sample_size;	 /* of a sweep, in containers; 0 for all */
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
 };

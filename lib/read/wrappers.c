@@ -63,7 +63,7 @@ static void mark(struct fb_scan *scan, const struct fb_object *object, size_t fi
 			offset = section->offset + (address - section->address);
 	}
 	for (size_t i = first; i < scan->file->containers.count; i++) {
-		struct fatbin_container *container = &fb_container_at(scan->file, i)->public;
+		struct fatbin_container *container = &fb_container_at(scan->file, i)->api;
 
 		if (container->role == FATBIN_ROLE_UNIT && (!offset || container->offset == offset))
 			container->role = FATBIN_ROLE_LINKED;

@@ -4,7 +4,8 @@
 
 #include "forge.h"
 
-/* What lib/base/reader.c reads for one header, and what it takes to get as far as the first. */
+/* More than lib/base/reader.c reads for one header, and what it takes to get as far as the first.
+ */
 #define WINDOW 1024
 #define FIXED_READS 16
 #define FIXED_BYTES (FATBIN_IDENTIFY_SIZE + FIXED_READS * WINDOW)
@@ -43,7 +44,7 @@ static void fast_path_reads_headers_and_one_payload(void **state)
 		EACH = 1500,
 		IMAGES = EACH * (2 + 3),
 		SMALL = 8192,
-		LARGE = 100000
+		LARGE = 300000
 	};
 	struct section sections[] = { { .name = ".nv_fatbin" },
 				      { .name = ".text", .flags = SHF_EXECINSTR },

@@ -144,10 +144,11 @@ static void write_ptx(const struct image *image, struct blob *out)
 {
 	char text[256];
 
-	snprintf(text, sizeof(text), "// %s\n%s %u.%u\n.target sm_%u%.1s\n%s %s()\n{\n}\n",
+	snprintf(text, sizeof(text),
+		 "// %s\n%s %u.%u\n.target sm_%u%.1s\n.address_size %d\n%s %s()\n{\n}\n",
 		 marked(image, "+latin") ? "caf\xe9" : "",
-		 marked(image, "+headless") ? "//" : ".version", image->version / 10,
-		 image->version % 10, image->cc, &image->suffix,
+		 marked(image, "+headless") ? "// gone " : ".version", image->version / 10,
+		 image->version % 10, image->cc, &image->suffix, marked(image, "+32") ? 32 : 64,
 		 marked(image, "+empty") ? ".func" : ".entry", image->kernel);
 	put_string(out, text);
 }

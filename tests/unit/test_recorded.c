@@ -101,6 +101,25 @@ TEST(programs)
 	EXPECT_EQ(table.rows, 17);
 }
 
+TEST(units_without_kernels_of_their_own)
+{
+	struct table table;
+
+	for (open_table(&table, RESULTS "edges.tsv"); next_row(&table);) {
+		fatbin_file *file = open_file(FIXTURES "built/edges/", table.fields[0]);
+		const struct fatbin_result *result =
+			check_on(file, "9.0", "13.0", FATBIN_JIT_AUTO, 0);
+
+		ROW("%s", table.fields[0]);
+		EXPECT_STR(fatbin_verdict_name(result->verdict), table.fields[3]);
+		if (result->verdict != FATBIN_VERDICT_UNKNOWN)
+			EXPECT_EQ(result->cuda_error, strtol(table.fields[2], NULL, 10));
+		fatbin_result_free(result);
+		fatbin_close(file);
+	}
+	EXPECT_EQ(table.rows, 3);
+}
+
 static bool lists(const char *list, const char *word)
 {
 	char padded_list[256];
@@ -174,7 +193,8 @@ TEST(public_bug_reports)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		CASE(random_containers), CASE(special_containers), CASE(programs),
+		CASE(random_containers), CASE(special_containers),
+		CASE(programs),		 CASE(units_without_kernels_of_their_own),
 		CASE(toolchain_pairs),	 CASE(public_bug_reports),
 	};
 

@@ -94,7 +94,9 @@ TEST(generations_and_families)
 		{ { .units = "sm_20" }, "2.1", NULL, "native 0", .says = "sm_20" },
 		{ { .units = "sm_21" }, "2.0", NULL, "fails 209", .says = "too old" },
 		{ { .units = "lto_90" }, "9.0", NULL, "fails 209", .says = "only LTO IR" },
-		{ { .units = "compute_50+32" }, "9.0", NULL, "jit 0", .says = "32-bit" },
+		/* An H100 answered 218 for 32-bit PTX, and ptxas refuses it from sm_90 on. */
+		{ { .units = "compute_50+32" }, "9.0", NULL, "fails 218", .says = "32-bit|64-bit" },
+		{ { .units = "compute_50+32" }, "8.9", NULL, "jit 0", .says = "compute_50" },
 		{ { .units = "sm_75+empty" },
 		  "9.0",
 		  NULL,
