@@ -41,13 +41,16 @@ char *copy_of(const char *string)
 
 char *text_of_list(const char *format, va_list arguments)
 {
+	char start[256] = "";
 	va_list again;
 	size_t size;
 	char *text;
 
 	va_copy(again, arguments);
-	size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+	size = (size_t)vsnprintf(start, sizeof(start), format, again) + 1;
 	va_end(again);
+	if (size <= sizeof(start))
+		return copy_of(start);
 	text = zeroed(size, 1);
 	vsnprintf(text, size, format, arguments);
 	return text;

@@ -96,10 +96,10 @@ static struct level *leave(struct level *level, struct list *records)
 	return below;
 }
 
-static void inspect_binary(struct run *run, struct stream *stream, const char *shown,
-			   struct list *records)
+static void inspect_binary(struct run *run, struct stream *stream, const char *name,
+			   const char *shown, struct list *records)
 {
-	struct fatbin_open_options options = open_options(run, ORIGIN_FOUND, shown);
+	struct fatbin_open_options options = open_options(run, ORIGIN_FOUND, name);
 	struct fatbin_error error;
 	fatbin_file *file;
 
@@ -154,7 +154,7 @@ static struct level *take_member(struct run *run, struct level *level, const cha
 		if (layer)
 			return enter(level, stream, level->shown, name, layer);
 	} else if (is_binary && !stream->error) {
-		inspect_binary(run, stream, shown, &records);
+		inspect_binary(run, stream, name, shown, &records);
 	}
 	if (stream->error)
 		record_failure(shown, stream->error, &records);
@@ -193,7 +193,7 @@ static struct level *take_entry(struct budget *budget, struct level *level,
 		note_entry(level->layer, name, type == AE_IFDIR, type == AE_IFLNK ? NULL : link);
 	else if (link && is_image_part(name))
 		set_layer_alias(add_layer(level->image, name), link);
-	if (charge(budget, level, size) && size && type == AE_IFREG &&
+	if (charge(budget, level, size) && size && (type == AE_IFREG || !type) &&
 	    (!is_excluded(budget->run->options, shown) || (!level->layer && is_image_part(name))))
 		level = take_member(budget->run, level, name, shown,
 				    open_member_stream(level->archive, size));
