@@ -1,5 +1,4 @@
 # Black-box tests of fatinspect. PYTEST_FLAGS picks among them, as in PYTEST_FLAGS='-k gate'.
-PYTEST ?= build-cache/venv/bin/pytest
 WINE_PREFIX ?= build-cache/wine
 
 .PHONY: test-cli test-wine

@@ -1,4 +1,3 @@
-PYTEST ?= build-cache/venv/bin/pytest
 
 # The tests build a copy of the source tree, as a user would, so they have no prerequisites.
 .PHONY: test-packaging

@@ -1,0 +1,40 @@
+# `make lint` checks all code, tests too. `make format` rewrites it.
+
+CODE_DIRECTORIES := include lib tools tests examples
+C_FILES = $(shell find $(CODE_DIRECTORIES) -name '*.[ch]')
+# The stand-ins for libelf are checked with the recipe's own flags, below.
+COMPAT := tools/windows/libelf-compat
+WIN32_SOURCES = $(filter %_win32.c,$(C_FILES))
+POSIX_SOURCES = $(filter-out %_win32.c $(COMPAT)/%,$(filter %.c,$(C_FILES)))
+SHELL_SCRIPTS = bootstrap .ci/run $(shell find tools tests -name '*.sh' -o -name '*.bash')
+TIDY_FLAGS = -std=c11 -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -Itools/fatinspect -Iexamples
+TIDY_WIN32_FLAGS = --target=$(MINGW) -isystem $(WINDOWS_PREFIX)/include -D_WIN32_WINNT=0x0601
+
+# $(call tidy,FILES,FLAGS[,OPTIONS])
+tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet $(3) {} -- $(2)
+
+.PHONY: lint lint-c lint-windows lint-python lint-shell format
+
+lint: lint-c lint-windows lint-python lint-shell
+
+lint-c:
+	clang-format --dry-run --Werror $(C_FILES)
+	$(call tidy,$(POSIX_SOURCES),$(TIDY_FLAGS) $(PLATFORM_CPPFLAGS))
+
+# A HANDLE is a pointer that the interfaces pass as an integer.
+lint-windows:
+	tools/windows/build-deps.sh $(WINDOWS_PREFIX)
+	$(call tidy,$(WIN32_SOURCES),$(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
+	$(call tidy,$(wildcard $(COMPAT)/*.c),-I$(COMPAT) $(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
+
+lint-python: venv
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy --strict $(shell find tools -name '*.py')
+
+lint-shell:
+	shellcheck $(SHELL_SCRIPTS)
+
+format: venv
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format .

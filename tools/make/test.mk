@@ -1,0 +1,34 @@
+# `make test` is what a developer runs. .ci/run adds the slower targets below it.
+
+VENV := build-cache/venv
+PYTEST ?= $(VENV)/bin/pytest
+
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+MINIMUM_COVERAGE := 90
+
+.PHONY: venv test test-library test-sanitized test-races coverage
+
+venv: $(VENV)/installed
+
+$(VENV)/installed: tools/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+test-cli test-wine test-packaging wheel wheel-windows: venv
+
+test: all test-library test-cli
+
+test-library: test-unit test-property test-fuzz
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/asan CC=clang CFLAGS='$(SANITIZERS)' test-library test-cli
+
+test-races:
+	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g -fsanitize=thread' test-threads
+
+coverage:
+	rm -rf $(BUILD)/coverage
+	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage -fprofile-update=atomic' \
+		test-library
+	gcovr --root . --filter lib/ --fail-under-line $(MINIMUM_COVERAGE) $(BUILD)/coverage/obj/lib
