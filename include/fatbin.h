@@ -218,7 +218,8 @@ enum fatbin_provider {
 struct fatbin_import {
 	const char *name; /* the file's bytes, which need not be UTF-8 */
 	enum fatbin_provider provider;
-	int late; /* loaded on first use: a delay import, or a kernel library of cuDNN */
+	int late;     /* loaded on first use: a delay import, or a kernel library of cuDNN */
+	int optional; /* only some releases have it, so it is no fault if it cannot be found */
 };
 
 /* The index-th library that a file needs, in the loader's order. */

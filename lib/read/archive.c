@@ -162,6 +162,9 @@ static fb_status read_thin_member(struct archive *archive, const struct member *
 	if (!scan->path)
 		return fb_fail(scan->error, FATBIN_ERROR_IO,
 			       "the members of a thin archive can be found only from its path");
+	/* On Windows, merely opening such a path would log in to another computer. */
+	if (strspn(member->name, "/\\") >= 2 || fb_after_prefix(member->name, "\\??"))
+		return fb_fail(scan->error, FATBIN_ERROR_IO, "it lies on another computer");
 	snprintf(path, sizeof(path), "%.*s%s",
 		 absolute ? 0 : (int)(fb_base_name(scan->path) - scan->path), scan->path,
 		 member->name);

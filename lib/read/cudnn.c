@@ -3,11 +3,26 @@
 
 #include "read/scan.h"
 
-static const char *const parts_of_8[] = { "ops_infer", "ops_train", "cnn_infer", "cnn_train",
-					  "adv_infer", "adv_train", NULL };
-static const char *const parts_of_9[] = {
-	"graph",     "ops", "cnn", "adv", "engines_precompiled", "engines_runtime_compiled",
-	"heuristic", NULL
+static const struct {
+	const char *name;
+	unsigned major;
+	bool optional;
+} parts[] = {
+	{ "ops_infer", 8, false },
+	{ "ops_train", 8, false },
+	{ "cnn_infer", 8, false },
+	{ "cnn_train", 8, false },
+	{ "adv_infer", 8, false },
+	{ "adv_train", 8, false },
+	{ "graph", 9, false },
+	{ "ops", 9, false },
+	{ "cnn", 9, false },
+	{ "adv", 9, false },
+	{ "engines_precompiled", 9, false },
+	{ "engines_runtime_compiled", 9, false },
+	{ "heuristic", 9, false },
+	{ "engines_tensor_ir", 9, true },
+	{ "ext", 9, true },
 };
 
 fb_status fb_add_cudnn_imports(struct fb_scan *scan)
@@ -18,14 +33,15 @@ fb_status fb_add_cudnn_imports(struct fb_scan *scan)
 		own ? fb_after_prefix(own, windows ? "cudnn64_" : "libcudnn.so.") : NULL;
 	unsigned major;
 
-	if (!digits || !fb_read_number(digits, &major) || major < 8 || major > 9)
+	if (!digits || !fb_read_number(digits, &major))
 		return FATBIN_OK;
-	for (const char *const *part = major == 8 ? parts_of_8 : parts_of_9; *part; part++) {
+	for (size_t i = 0; i < FB_COUNT(parts); i++) {
 		char name[64];
 
 		snprintf(name, sizeof(name), windows ? "cudnn_%s64_%u.dll" : "libcudnn_%s.so.%u",
-			 *part, major);
-		FB_TRY(fb_add_import(scan, name, true));
+			 parts[i].name, major);
+		if (parts[i].major == major)
+			FB_TRY(fb_add_import(scan, name, true, parts[i].optional));
 	}
 	return FATBIN_OK;
 }

@@ -92,7 +92,8 @@ static fb_status read_dynamic_entry(struct fb_scan *scan, struct fb_object *obje
 	at = strings + entry->d_un.d_val;
 	FB_TRY(fb_read_string(object->reader, at, object->size - at, text,
 			      field ? FB_MAX_SEARCH_PATH : FB_MAX_NAME, scan->error));
-	return field ? fb_keep_name(scan, text, false, field) : fb_add_import(scan, text, false);
+	return field ? fb_keep_name(scan, text, false, field)
+		     : fb_add_import(scan, text, false, false);
 }
 
 static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,

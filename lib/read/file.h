@@ -52,7 +52,7 @@ struct fatbin_file {
 	fatbin_targets all_targets;
 	fatbin_targets code_targets;
 	struct fb_pool pool;
-	uint32_t toolkit; /* a lower bound, from the cubins that were looked at */
+	uint32_t toolkit; /* a lower bound, from headers and from the cubins that were read */
 	bool windows;	  /* built for Windows */
 	bool unlinked;	  /* an object or an archive of them */
 	bool dispatches;  /* one of NVIDIA's libraries */

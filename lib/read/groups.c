@@ -72,6 +72,13 @@ static fb_status form_groups(fatbin_file *file, struct sorted *sorted, struct fa
 	return FATBIN_OK;
 }
 
+/* What lies among the data may come from any toolkit, and says nothing of the file's own. */
+static void note_toolkit(fatbin_file *file, const struct fb_container *container, uint32_t toolkit)
+{
+	if (container->api.role != FATBIN_ROLE_DATA && toolkit > file->toolkit)
+		file->toolkit = toolkit;
+}
+
 static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum fb_prospect prospect,
 			       struct fatbin_error *error)
 {
@@ -84,14 +91,23 @@ static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum f
 			continue;
 		FB_TRY(fb_container_content(file, fb_container_at(file, index), &content, &toolkit,
 					    error));
-		if (toolkit > file->toolkit)
-			file->toolkit = toolkit;
+		note_toolkit(file, fb_container_at(file, index), toolkit);
 		if (content > group->content) {
 			group->content = content;
 			group->witness = index;
 		}
 	}
 	return FATBIN_OK;
+}
+
+/* The oldest toolkit that can have made an image, by its header; or 0. */
+static uint32_t oldest_maker(const struct fb_image *image)
+{
+	const struct fb_release *release = fb_release_for_isa(image->api.ptx_isa);
+
+	if (image->abi >= 8)
+		return image->api.target->cc < 100 ? FB_CUDA(13, 0) : FB_CUDA(12, 8);
+	return image->api.ptx_isa && release ? release->cuda : 0;
 }
 
 static fb_status note_targets(fatbin_file *file, const struct fb_container *container,
@@ -101,8 +117,7 @@ static fb_status note_targets(fatbin_file *file, const struct fb_container *cont
 		const struct fb_image *image = fb_image_at(file, container, i);
 
 		FB_TRY(fb_targets_include(&file->code_targets, image->api.target, error));
-		if (image->abi >= 8 && image->api.target->cc < 100)
-			file->toolkit = FB_CUDA(13, 0);
+		note_toolkit(file, container, oldest_maker(image));
 	}
 	return FATBIN_OK;
 }

@@ -96,7 +96,7 @@ static fb_status read_imports(const struct image *image, bool delayed)
 		FB_TRY(read_name(image, name_address, name));
 		if (!name[0])
 			return FATBIN_OK;
-		FB_TRY(fb_add_import(image->scan, name, delayed));
+		FB_TRY(fb_add_import(image->scan, name, delayed, false));
 	}
 }
 

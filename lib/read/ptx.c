@@ -73,9 +73,9 @@ static bool is(const struct lexer *lexer, const char *word)
  * Skips to the mark that closes the one just read. Nearly all of the text passes through here, so
  * it is left to strcspn(), and the text must end with a NUL.
  */
-static bool skip_nested(struct lexer *lexer, char opening, char closing)
+static bool skip_nested(struct lexer *lexer, uint8_t opening, uint8_t closing)
 {
-	const char stops[] = { opening, closing, '"', '/', '\0' };
+	const char stops[] = { (char)opening, (char)closing, '"', '/', '\0' };
 
 	for (size_t depth = 1; depth;) {
 		const uint8_t *at = lexer->at + strcspn((const char *)lexer->at, stops);

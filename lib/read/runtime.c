@@ -4,20 +4,26 @@
 #include "catalog/catalog.h"
 #include "read/scan.h"
 
-/* Linkers put libraries last, so a section is searched from its end, and only so far. */
-#define SEARCHED_TAIL (2 * FB_MIB)
+/*
+ * Linkers put libraries last, so a section is searched from its end. In NVIDIA's libraries the
+ * runtime lies within 1 MiB of it; in XGBoost, 15 MiB of templates follow.
+ */
+#define SHORT_SEARCH (2 * FB_MIB)
+#define LONG_SEARCH (64 * FB_MIB)
 #define SEARCH_STEP (128 * FB_KIB)
 #define OVERLAP 64 /* more than either pattern */
 #define MACHINE_ELF_X86_64 62
 #define MACHINE_PE_X86_64 0x8664
 
 /* Sets the range to the next piece of a section, going backwards. Start with *done at 0. */
-static bool next_piece(const struct fb_section *section, uint64_t *done, uint64_t *start,
-		       uint64_t *end)
+static bool next_piece(const struct fb_scan *scan, const struct fb_section *section, uint64_t *done,
+		       uint64_t *start, uint64_t *end)
 {
+	uint64_t depth =
+		scan->registers_code && !scan->file->dispatches ? LONG_SEARCH : SHORT_SEARCH;
 	uint64_t last = section->offset + section->size;
 
-	if (*done >= fb_min(section->size, SEARCHED_TAIL))
+	if (*done >= fb_min(section->size, depth))
 		return false;
 	*end = fb_min(last - *done + OVERLAP, last);
 	*done = fb_min(*done + SEARCH_STEP, section->size);
@@ -37,7 +43,7 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
 		if (section->kind != FB_SECTION_CONSTANTS && section->kind != FB_SECTION_WHOLE)
 			continue;
 		for (uint64_t done = 0, at, end;
-		     !*found && next_piece(section, &done, &at, &end);) {
+		     !*found && next_piece(scan, section, &done, &at, &end);) {
 			FB_TRY(fb_count_searched(scan, end - at));
 			FB_TRY(fb_search(object->reader, &pattern, &at, end, scan->error));
 			*found = at < end;
@@ -106,7 +112,8 @@ static fb_status find_static(struct fb_scan *scan, struct fb_object *object)
 
 		if (section->kind != FB_SECTION_CODE && section->kind != FB_SECTION_WHOLE)
 			continue;
-		for (uint64_t done = 0, at, end; !version && next_piece(section, &done, &at, &end);)
+		for (uint64_t done = 0, at, end;
+		     !version && next_piece(scan, section, &done, &at, &end);)
 			FB_TRY(find_version(scan, object, at, end, &version));
 	}
 	if (version && version != UINT32_MAX)

@@ -62,7 +62,7 @@ struct fb_scan {
 fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct fb_section section);
 fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object);
 fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept);
-fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late);
+fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool optional);
 
 /* These count bytes against the file's limits: those searched, and those gone through singly. */
 fb_status fb_count_searched(struct fb_scan *scan, uint64_t bytes);

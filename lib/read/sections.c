@@ -56,10 +56,12 @@ fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, c
 	return *kept ? FATBIN_OK : fb_no_memory(scan->error);
 }
 
-fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late)
+fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool optional)
 {
 	struct fb_array *imports = &scan->file->imports;
-	struct fatbin_import import = { .provider = fb_library_provider(name), .late = late };
+	struct fatbin_import import = { .provider = fb_library_provider(name),
+					.late = late,
+					.optional = optional };
 	struct fatbin_import *slot;
 
 	if (imports->count == FB_MAX_IMPORTS)

@@ -200,6 +200,14 @@ def test_the_parts_that_cudnn_loads_at_run_time_are_followed(tool):
     assert (report.verdicts["lib/libcudnn_ops.so.9"], report.status) == ("fails", 1)
 
 
+def test_parts_of_later_cudnn_releases_are_followed_but_never_missed(tool):
+    write("lib/libcudnn.so.9", elf(soname="libcudnn.so.9", runpath="$ORIGIN"))
+    write("lib/libcudnn_engines_tensor_ir.so.9", elf("sm80"))
+    report = tool.json("--gpu=9.0", app("libcudnn.so.9", runpath="$ORIGIN/lib"))
+    assert report.verdicts["lib/libcudnn_engines_tensor_ir.so.9"] == "fails"
+    assert not [path for path in report.paths if "cudnn_ext" in path]
+
+
 def test_files_found_in_a_directory_bring_no_dependencies(tool):
     leaves("lib")
     write("tree/a.so", elf("sm90", needs=("libleaf.so",), runpath="$ORIGIN/../lib"))

@@ -7,11 +7,13 @@ COMPAT := tools/windows/libelf-compat
 WIN32_SOURCES = $(filter %_win32.c,$(C_FILES))
 POSIX_SOURCES = $(filter-out %_win32.c $(COMPAT)/%,$(filter %.c,$(C_FILES)))
 SHELL_SCRIPTS = bootstrap .ci/run $(shell find tools tests -name '*.sh' -o -name '*.bash')
-TIDY_FLAGS = -std=c11 -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -Itools/fatinspect -Iexamples
+TIDY_FLAGS = -std=c11 -D_FILE_OFFSET_BITS=64 -Iinclude -Iexamples
 TIDY_WIN32_FLAGS = --target=$(MINGW) -isystem $(WINDOWS_PREFIX)/include -D_WIN32_WINNT=0x0601
 
 # $(call tidy,FILES,FLAGS[,OPTIONS])
-tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet $(3) {} -- $(2)
+tidy_with = printf '%s\n' $(1) | xargs -r -P "$$(nproc)" -I{} clang-tidy --quiet $(3) {} -- $(2)
+tidy = $(call tidy_with,$(filter tools/fatinspect/%,$(1)),$(2) -Itools/fatinspect,$(3)) && \
+	$(call tidy_with,$(filter-out tools/fatinspect/%,$(1)),$(2) -Ilib,$(3))
 
 .PHONY: lint lint-c lint-windows lint-python lint-shell format
 

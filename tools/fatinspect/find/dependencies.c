@@ -91,7 +91,7 @@ static void note_missing(struct closure *closure, struct node *parent,
 {
 	struct node *node;
 
-	if (is_excluded(closure->run->options, import->name))
+	if (import->optional || is_excluded(closure->run->options, import->name))
 		return;
 	if (import->provider != FATBIN_PROVIDER_CUDA) {
 		if (parent->record)

@@ -1,3 +1,4 @@
+#include "base/demangle.h"
 #include "report/report.h"
 
 #define VERDICT_WIDTH 14
@@ -98,6 +99,20 @@ static void print_headline(const struct record *record, size_t gpu, size_t width
 	end_line();
 }
 
+/* The library names a kernel by its symbol; a person knows it by its name in the source. */
+static void print_reason(const struct fatbin_result *result)
+{
+	const char *symbol = result->symbol ? strstr(result->reason, result->symbol) : NULL;
+	char *name = demangle(symbol ? result->symbol : "");
+	char *text = symbol ? text_of("%.*s%.200s%s", (int)(symbol - result->reason),
+				      result->reason, name, symbol + strlen(result->symbol))
+			    : copy_of(result->reason);
+
+	print_detail("Why", text);
+	free(text);
+	free(name);
+}
+
 static void print_details(const struct record *record, size_t gpu, json_t *said)
 {
 	const struct fatbin_result *result;
@@ -112,7 +127,7 @@ static void print_details(const struct record *record, size_t gpu, json_t *said)
 	if (!loads(result->verdict) && record->needed_by)
 		print_detail("File", record->path);
 	if (!loads(result->verdict))
-		print_detail("Why", result->reason);
+		print_reason(result);
 	print_advice(result, said);
 }
 
