@@ -7,9 +7,19 @@
 #include "catalog/catalog.h"
 #include "read/file.h"
 
+#define LARGEST_COMPARED 8192
+
 struct sorted {
-	const struct fb_container *container;
-	const struct fb_image *images;
+	uint64_t digest; /* of its list of images */
+	uint64_t size;
+	size_t index;
+};
+
+/* The last container that turned out to hold no code. */
+struct precedent {
+	enum fb_content content;
+	size_t size;
+	uint8_t bytes[LARGEST_COMPARED];
 };
 
 /* What a pick depends on, besides the target. */
@@ -19,21 +29,35 @@ static uint64_t traits(const struct fb_image *image)
 	       (image->api.compression == FATBIN_COMPRESSION_ZSTD ? 2U : 0U) | image->narrow;
 }
 
-static int compare_lists(const struct sorted *a, const struct sorted *b)
+static uint64_t digest_of(const fatbin_file *file, const struct fb_container *container)
 {
-	size_t count = a->container->api.image_count;
-	int order = fb_compare(a->container->api.role, b->container->api.role);
+	uint64_t digest = container->api.role;
 
-	if (!order)
-		order = fb_compare(count, b->container->api.image_count);
-	for (size_t i = 0; !order && i < count; i++) {
-		const struct fatbin_target *target = a->images[i].api.target;
-		const struct fatbin_target *other = b->images[i].api.target;
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, container, i);
+		const struct fatbin_target *target = image->api.target;
+		uint64_t name =
+			(uint64_t)target->cc << 16 | target->code << 8 | (uint8_t)target->suffix;
 
-		order = target == other ? fb_compare(traits(&a->images[i]), traits(&b->images[i]))
-					: strcmp(target->name, other->name);
+		digest = ((digest ^ name) * 0x9e3779b97f4a7c15U ^ traits(image)) *
+			 0x9e3779b97f4a7c15U;
 	}
-	return order;
+	return digest;
+}
+
+static bool are_alike(const fatbin_file *file, const struct fb_container *a,
+		      const struct fb_container *b)
+{
+	if (a->api.role != b->api.role || a->api.image_count != b->api.image_count)
+		return false;
+	for (size_t i = 0; i < a->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, a, i);
+		const struct fb_image *other = fb_image_at(file, b, i);
+
+		if (image->api.target != other->api.target || traits(image) != traits(other))
+			return false;
+	}
+	return true;
 }
 
 /* Within a group the smallest comes first: it is the quickest to unpack. */
@@ -41,33 +65,34 @@ static int compare(const void *left, const void *right)
 {
 	const struct sorted *a = left;
 	const struct sorted *b = right;
-	int order = compare_lists(a, b);
 
-	if (!order)
-		order = fb_compare(a->container->api.size, b->container->api.size);
-	return order ? order : (a->container > b->container) - (a->container < b->container);
+	if (a->digest != b->digest)
+		return fb_compare(a->digest, b->digest);
+	return a->size != b->size ? fb_compare(a->size, b->size) : fb_compare(a->index, b->index);
 }
 
+/* Lists that share a digest by chance only make more groups than are needed. */
 static fb_status form_groups(fatbin_file *file, struct sorted *sorted, struct fatbin_error *error)
 {
 	size_t count = file->containers.count;
 	struct fb_group *group = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		sorted[i].container = fb_container_at(file, i);
-		if (sorted[i].container->api.image_count)
-			sorted[i].images = fb_image_at(file, sorted[i].container, 0);
+		const struct fb_container *container = fb_container_at(file, i);
+
+		sorted[i] = (struct sorted){ digest_of(file, container), container->api.size, i };
 	}
 	qsort(sorted, count, sizeof(*sorted), compare);
 	for (size_t i = 0; i < count; i++) {
-		if (!group || compare_lists(&sorted[i - 1], &sorted[i]) != 0) {
+		if (!group || !are_alike(file, fb_container_at(file, sorted[i - 1].index),
+					 fb_container_at(file, sorted[i].index))) {
 			group = fb_array_push(&file->groups, sizeof(*group));
 			if (!group)
 				return fb_no_memory(error);
 			group->first = i;
 		}
 		group->count++;
-		file->grouped[i] = (size_t)(sorted[i].container - fb_container_at(file, 0));
+		file->grouped[i] = sorted[i].index;
 	}
 	return FATBIN_OK;
 }
@@ -79,19 +104,46 @@ static void note_toolkit(fatbin_file *file, const struct fb_container *container
 		file->toolkit = toolkit;
 }
 
+/* NVIDIA's libraries hold hundreds of empty units with the very same bytes. One is unpacked. */
+static fb_status examine(fatbin_file *file, size_t index, struct precedent *precedent,
+			 enum fb_content *content, struct fatbin_error *error)
+{
+	struct fb_container *container = fb_container_at(file, index);
+	size_t size = precedent && container->api.size <= LARGEST_COMPARED
+			      ? (size_t)container->api.size
+			      : 0;
+	uint8_t bytes[LARGEST_COMPARED];
+	uint32_t toolkit = 0;
+
+	if (size) {
+		FB_TRY(fatbin_container_read(file, index, bytes, size, error));
+		if (size == precedent->size && memcmp(bytes, precedent->bytes, size) == 0)
+			container->content = (unsigned char)precedent->content;
+	}
+	FB_TRY(fb_container_content(file, container, content, &toolkit, error));
+	note_toolkit(file, container, toolkit);
+	if (size) {
+		precedent->content = *content;
+		precedent->size = size;
+		memcpy(precedent->bytes, bytes, size);
+	}
+	return FATBIN_OK;
+}
+
 static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum fb_prospect prospect,
 			       struct fatbin_error *error)
 {
+	struct precedent precedent;
+
+	precedent.size = 0;
 	for (size_t i = 0; i < group->count && group->content != FB_CONTENT_CODE; i++) {
 		size_t index = file->grouped[group->first + i];
 		enum fb_content content;
-		uint32_t toolkit = 0;
 
 		if (fb_container_prospect(file, fb_container_at(file, index)) != prospect)
 			continue;
-		FB_TRY(fb_container_content(file, fb_container_at(file, index), &content, &toolkit,
-					    error));
-		note_toolkit(file, fb_container_at(file, index), toolkit);
+		FB_TRY(examine(file, index, prospect == FB_PROSPECT_UNLIKELY ? &precedent : NULL,
+			       &content, error));
 		if (content > group->content) {
 			group->content = content;
 			group->witness = index;

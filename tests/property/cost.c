@@ -88,6 +88,22 @@ static fatbin_file *open_counting(struct blob blob)
 	return file;
 }
 
+static void identical_empty_units_are_unpacked_once(void **state)
+{
+	struct blob cubin = forge_cubin(text_blob("$str"), 0);
+	size_t size = cubin.size;
+	struct blob units = { 0 };
+	fatbin_file *file;
+
+	(void)state;
+	append_blob(&units, forge_container(forge_packed_entry(KIND_SASS, 90, cubin, PACKED_ZSTD)),
+		    1000);
+	file = open_counting(units);
+	assert_null(fatbin_targets_get(fatbin_file_info(file)->targets, 0));
+	assert_int_equal(hooks.bytes_unpacked, size);
+	fatbin_close(file);
+}
+
 static void padding_and_data_are_read_once_in_large_steps(void **state)
 {
 	static const char *const names[] = { ".nv_fatbin", ".data" };
@@ -257,6 +273,7 @@ int test_cost(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fast_path_reads_headers_and_one_payload),
+		cmocka_unit_test(identical_empty_units_are_unpacked_once),
 		cmocka_unit_test(padding_and_data_are_read_once_in_large_steps),
 		cmocka_unit_test(relocations_are_read_once_for_all_wrappers),
 		cmocka_unit_test(string_table_is_looked_up_once),
