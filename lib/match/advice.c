@@ -96,6 +96,8 @@ static void say_what_a_driver_does(const struct fb_case *c, struct fb_text *text
 
 		fb_text_add(text, " The GPU also needs a newer driver, for CUDA %u.%u at least.",
 			    FB_DOTTED_CUDA(first->cuda));
+	} else if (c->newer_driver_may_help) {
+		fb_text_add(text, " Whether a newer driver would load it is not known.");
 	} else if (last && c->question.driver == last && !c->gpu->driver_assumed) {
 		fb_text_add(text, " A newer driver will not help: keep this one, which is the last "
 				  "for this GPU.");

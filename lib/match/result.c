@@ -65,6 +65,8 @@ static fb_status find_oldest_driver(struct fb_case *c)
 	for (size_t i = (size_t)(release - fb_release_at(0)) + 1; i-- > 0;) {
 		question.driver = fb_release_at(i)->cuda;
 		FB_TRY(fb_judge(&question, &judgement, c->error));
+		c->newer_driver_may_help |= judgement.verdict == FATBIN_VERDICT_UNKNOWN &&
+					    question.driver > c->question.driver;
 		/* Cubins that were not read may still be too new for an older major. */
 		if (!fb_loads(judgement.verdict) ||
 		    question.driver / 1000 < question.file->toolkit / 1000)

@@ -21,6 +21,7 @@ struct fb_case {
 	const struct fatbin_gpu *gpu;
 	const struct fb_architecture *architecture; /* or NULL */
 	const struct fb_release *oldest_driver;	    /* under which the file loads, or NULL */
+	bool newer_driver_may_help;
 	struct fb_result *result;
 	struct fatbin_error *error;
 };

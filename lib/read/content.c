@@ -5,10 +5,10 @@
 
 /*
  * Above these sizes a payload is taken to hold code, and is not unpacked. cuRAND's header alone
- * leaves 220 KiB of tables in a unit, and the device runtime, a link input, takes 730 KiB.
+ * leaves 220 KiB of tables in a unit, and the device runtime, a link input, takes 1.3 MiB.
  */
 #define SURELY_CODE (256 * FB_KIB)
-#define SURELY_CODE_IN_INPUT FB_MIB
+#define SURELY_CODE_IN_INPUT (4 * FB_MIB)
 
 /* A cubin that defines nothing usually takes less. */
 #define LIKELY_CODE (3 * FB_KIB)

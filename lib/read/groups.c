@@ -199,16 +199,18 @@ static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
 		FB_TRY(try_witnesses(file, group, FB_PROSPECT_UNLIKELY, error));
 		witness = fb_container_at(file, group->witness);
 		group->counts = matters(witness, group->content);
-		if (!group->counts)
-			continue;
-		FB_TRY(note_targets(file, witness, error));
-		if (is_ordinary(file, witness->api.role))
+		if (group->counts && is_ordinary(file, witness->api.role))
 			file->pooled = false;
 	}
-	for (size_t i = 0; !file->pooled && i < file->groups.count; i++) {
+	for (size_t i = 0; i < file->groups.count; i++) {
 		struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *witness = fb_container_at(file, group->witness);
 
-		group->counts &= is_ordinary(file, fb_container_at(file, group->witness)->api.role);
+		group->counts &= file->pooled || is_ordinary(file, witness->api.role);
+		/* Not so the device runtime in a program: its targets would suggest false support.
+		 */
+		if (group->counts || group->content == FB_CONTENT_CODE)
+			FB_TRY(note_targets(file, witness, error));
 	}
 	return FATBIN_OK;
 }

@@ -1,7 +1,7 @@
 """--require, --exact and --max-size."""
 
 import pytest
-from binaries import elf, fixture, write
+from binaries import BUILT, elf, fixture, write
 from packages import zipped
 
 WIDE = "sm80-sm90-ptx90"
@@ -102,3 +102,9 @@ def test_size_units(tool, unit, size):
     exact = len(fixture("sm80")) / size
     statuses = [tool.run(f"--max-size={exact * f:.9f}{unit}", "a.so").status for f in (1.01, 0.99)]
     assert statuses == [0, 1]
+
+
+def test_the_device_runtime_is_not_held_to_the_list(tool):
+    program = write("app", (BUILT / "edges/runtime-ptx80").read_bytes())
+    assert failures(tool.json("--require=80", "--exact", program)) == []
+    assert failures(tool.json("--require=sm_90", program)) == [("app", "missing", "sm_90")]

@@ -117,7 +117,7 @@ TEST(units_without_kernels_of_their_own)
 		fatbin_result_free(result);
 		fatbin_close(file);
 	}
-	EXPECT_EQ(table.rows, 3);
+	EXPECT_EQ(table.rows, 4);
 }
 
 static bool lists(const char *list, const char *word)

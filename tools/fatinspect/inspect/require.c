@@ -31,21 +31,32 @@ static bool holds(const fatbin_file *file, size_t container, const char *name)
 	return false;
 }
 
+/* The file's targets leave out those of NVIDIA's device runtime, which is a link input too. */
+static bool is_own_input(const fatbin_file *file, size_t container)
+{
+	const struct fatbin_image *image;
+
+	for (size_t i = 0; (image = fatbin_file_image(file, container, i)); i++)
+		if (!has_target(fatbin_file_info(file)->targets, image->target->name))
+			return false;
+	return fatbin_file_container(file, container)->role == FATBIN_ROLE_INPUT;
+}
+
 /* The device link of an -rdc program keeps only SASS. Its PTX stays with the link's inputs. */
 static bool inputs_hold(const fatbin_file *file, const char *name)
 {
-	const struct fatbin_container *container;
 	bool any = false;
 
-	for (size_t i = 0; (container = fatbin_file_container(file, i)); i++) {
-		if (container->role == FATBIN_ROLE_INPUT && !holds(file, i, name))
+	for (size_t i = 0; i < fatbin_file_info(file)->container_count; i++) {
+		if (!is_own_input(file, i))
+			continue;
+		if (!holds(file, i, name))
 			return false;
-		any |= container->role == FATBIN_ROLE_INPUT;
+		any = true;
 	}
 	return any;
 }
 
-/* NVIDIA's device runtime has one PTX target of its own, so "extra" asks all inputs to agree. */
 static struct offenders find_offenders(const fatbin_file *file, const int *counts,
 				       const struct fatbin_target *target, bool wanted)
 {
