@@ -1,5 +1,7 @@
 #include "find/stream.h"
 
+#include "base/output.h"
+
 #define BLOCK_SIZE (64 * KIB)
 #define LARGEST_IN_MEMORY (2 * MIB)
 
@@ -137,9 +139,13 @@ static void spool_to_file(struct stream *stream)
 	stream->file = os_create_spool();
 	if (stream->file == OS_NO_FILE)
 		fail_from_system(stream, "create a temporary file");
-	while (!stream->error && (got = read_fully(stream, block, 4 * BLOCK_SIZE)))
+	while (!stream->error && (got = read_fully(stream, block, 4 * BLOCK_SIZE))) {
+		show_progress("unpacking %llu of %llu MiB",
+			      (unsigned long long)(stream->position / MIB),
+			      (unsigned long long)(stream->size / MIB));
 		if (!os_write(stream->file, block, got))
 			fail_from_system(stream, "write a temporary file");
+	}
 	free(block);
 }
 

@@ -26,6 +26,9 @@ size_t label_width(const struct run *run, bool as_tree)
 		const struct record *record = run->records.items[i];
 		size_t width = indent_of(record, as_tree) + width_of(label_of(record));
 
+		/* Tables of verdicts leave out a program that only leads to device code. */
+		if (!as_tree && !is_notable(record) && !run->options->all)
+			continue;
 		if (width > widest && width <= WIDEST_LABEL)
 			widest = width;
 	}
