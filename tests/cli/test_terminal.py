@@ -61,13 +61,13 @@ def test_colour_in_a_pipe_only_on_request_and_it_changes_no_word(tool):
     assert tool.json("--color=always", *arguments).status == 1
 
 
-def assert_harmless(tool, *arguments):
+def assert_harmless(tool, *arguments, shown="evil"):
     """The hostile name starts with "evil", which must still be there to read."""
     run = tool.run("--gpu=9.0", *arguments)
     text = (run.out + run.err).replace("\r\n", "\n")
-    assert "evil" in text and not CONTROLS.search(text) and "\nforged" not in text
+    assert shown in text and not CONTROLS.search(text) and "\nforged" not in text
     report = tool.json("--gpu=9.0", *arguments)
-    assert "evil" in report.out and "\x1b" not in report.out + report.err
+    assert shown in report.out and "\x1b" not in report.out + report.err
 
 
 @pytest.fixture(params=HOSTILE)
@@ -82,9 +82,11 @@ def test_hostile_file_names(tool, name):
     assert_harmless(tool, "--require=sm_90", "tree", name)
 
 
-def test_hostile_member_names(tool, name):
+def test_hostile_member_names(tool, name, wine_prefix):
     write("x.tar", tar({name: elf("sm80"), name + ".cut": elf("sm80")[:200]}))
-    assert_harmless(tool, "--sizes", "--images", "x.tar")
+    # On Windows libarchive gives no name at all unless it is valid.
+    nameless = wine_prefix and "\udcff" in name
+    assert_harmless(tool, "--sizes", "--images", "x.tar", shown="not UTF-8" if nameless else "evil")
 
 
 def test_hostile_needed_names(tool, name):

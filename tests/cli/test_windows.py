@@ -2,7 +2,9 @@
 
 import json
 import os
+import pty
 import re
+import select
 import subprocess
 from pathlib import Path
 
@@ -94,3 +96,33 @@ def test_the_preflight_example_judges_its_own_code(tool, build, options, gpu, ve
     tool.install_driver(gpu)
     run = tool.run(*options)
     assert run.line(f"verdict: {verdict}") < run.line(f"computed on the {place}: 12 24 36 48")
+
+
+def test_microsofts_linker_format_links_the_dll(tool, build):
+    source = '#include <fatbin.h>\nint start(void) { return fatbin_identify("!<arch>\\n", 8); }\n'
+    compiler = ["clang", "--target=x86_64-pc-windows-msvc", "-ffreestanding", "-c", "-oapp.obj"]
+    include = f"-I{REPOSITORY}/include"
+    subprocess.run([*compiler, include, write("app.c", source.encode())], check=True)
+    linker = ["lld-link", "/nodefaultlib", "/subsystem:console", "/entry:start", "/out:app.exe"]
+    subprocess.run([*linker, "app.obj", build / "windows/fatbin.lib"], check=True)
+    write("fatbin.dll", (build / "windows/fatbin.dll").read_bytes())
+    archive_format = 4
+    assert subprocess.run(["wine", "app.exe"], env=tool.environment).returncode == archive_format
+
+
+def test_a_console_of_its_own_shows_colour_and_any_script_and_waits_for_a_key(tool):
+    """Wine makes a console for a program that starts on a terminal, as Explorer does."""
+    path = write("ядро.dll", pe("sm80"))
+    pid, terminal = pty.fork()
+    if not pid:
+        environment = {**tool.environment, "LC_ALL": "C.UTF-8"}
+        os.execvpe(tool.command[0], [*tool.command, "--gpu=9.0", path], environment)
+    screen = b""
+    while b"window" not in screen:
+        assert select.select([terminal], [], [], 120)[0]
+        screen += os.read(terminal, 4096)
+    assert "ядро.dll" in screen.decode() and re.search(rb"\x1b\[[0-9;]*[39]1m\W*WILL", screen)
+    assert os.waitpid(pid, os.WNOHANG) == (0, 0)
+    os.write(terminal, b"x")
+    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 1
+    os.close(terminal)

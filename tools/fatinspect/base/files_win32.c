@@ -216,7 +216,6 @@ void os_prepare_archive(struct archive *archive)
 char *os_entry_text(struct archive_entry *entry, const char *(*bytes)(struct archive_entry *),
 		    const wchar_t *(*wide)(struct archive_entry *))
 {
-	if (wide(entry))
-		return to_utf8(wide(entry));
-	return bytes(entry) ? copy_of(bytes(entry)) : NULL;
+	(void)bytes;
+	return wide(entry) ? to_utf8(wide(entry)) : NULL;
 }
