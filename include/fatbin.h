@@ -22,7 +22,8 @@
  * Text       UTF-8. Sentences and names from a file are free of control characters; their wording
  *            may change, so branch on the enums and numbers.
  * Numbers    A compute capability is 10 * major + minor (86 is 8.6), and so is a PTX ISA version.
- *            A CUDA version is 1000 * major + 10 * minor (12040 is 12.4). Zero is "not known".
+ *            A CUDA version is 1000 * major + 10 * minor (12040 is 12.4). Zero is "not known",
+ *            unless a field says otherwise.
  *
  * Everything here is in version 1.0.
  */
@@ -414,7 +415,7 @@ enum fatbin_verdict {
 	FATBIN_VERDICT_JIT = 2,	    /* loads, after the driver compiles or relinks it */
 	FATBIN_VERDICT_PARTIAL = 3, /* some kernels or variables have no image */
 	FATBIN_VERDICT_FAILS = 4,   /* nothing loads, or the driver does not fit */
-	FATBIN_VERDICT_NONE = 5	    /* no device code was found */
+	FATBIN_VERDICT_NONE = 5	    /* no device code that counts was found */
 };
 
 /* The name of a verdict: "unknown", "native", "jit", "partial", "fails" or "none". */
@@ -427,7 +428,12 @@ FATBIN_API enum fatbin_verdict fatbin_verdict_worse(enum fatbin_verdict a, enum 
 enum fatbin_check_flag {
 	FATBIN_CHECK_DEEP = 1,	 /* also read the payload that the driver would pick */
 	FATBIN_CHECK_STRICT = 2, /* excuse no unit: not NVIDIA's, nor those for a or f targets */
-	FATBIN_CHECK_VENDOR = 4	 /* treat the file like NVIDIA's libraries, which choose by GPU */
+	FATBIN_CHECK_VENDOR = 4, /* treat the file like NVIDIA's libraries, which choose by GPU */
+	/*
+	 * The file was met as a part of a program, not asked for itself. A library that programs
+	 * link but use on some GPUs only, as PyTorch does cuSPARSELt, is then NONE on the others.
+	 */
+	FATBIN_CHECK_AS_PART = 8
 };
 
 /* Options of fatbin_check() and fatbin_container_pick(). */

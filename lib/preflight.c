@@ -63,6 +63,8 @@ static fb_status judge(struct run *run, const fatbin_file *file, const char *pat
 						.flags = run->options.flags };
 	const struct fatbin_result *result;
 
+	if (!run->options.module_path && !run->options.module_address)
+		options.flags |= FATBIN_CHECK_AS_PART;
 	FB_TRY(fatbin_check(file, entry->gpu, &options, &result, error));
 	if (fatbin_verdict_worse(entry->verdict, result->verdict) == entry->verdict) {
 		fatbin_result_free(result);

@@ -56,7 +56,7 @@ const struct fb_architecture *fb_architecture(uint32_t cc)
 bool fb_cc_plausible(uint32_t cc)
 {
 	/* The generations from 10.0 on still gain members. */
-	return fb_architecture(cc) || (cc >= 100 && cc < 400);
+	return fb_architecture(cc) || (cc >= 100 && cc < FB_LARGEST_CC);
 }
 
 const char *fb_read_cc(const char *text, uint32_t *cc)

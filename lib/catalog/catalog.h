@@ -30,6 +30,8 @@ struct fb_architecture {
 const struct fb_architecture *fb_architecture_at(size_t index);
 const struct fb_architecture *fb_architecture(uint32_t cc);
 
+#define FB_LARGEST_CC 400
+
 /* Whether a compute capability exists, or may come to. */
 bool fb_cc_plausible(uint32_t cc);
 
@@ -87,6 +89,9 @@ enum fatbin_provider fb_library_provider(const char *name);
 
 /* Whether it is one of NVIDIA's libraries, which choose among their kernels by GPU. */
 bool fb_library_dispatches(const char *name);
+
+/* Whether programs link it for all GPUs, and use it only on those that it supports. */
+bool fb_library_is_guarded(const char *name);
 
 /* The version in the name of a shared runtime, or 0. *exact tells whether the minor is real. */
 uint32_t fb_library_runtime(const char *name, bool *exact);

@@ -73,17 +73,18 @@ static const char *skip_maker(const char *squeezed)
 	return fb_after_prefix(squeezed, "nvidia") ? squeezed + strlen("nvidia") : squeezed;
 }
 
-static bool has_words(const struct squeezed *query, const char *words, size_t length)
+/* Where the query holds these whole words, or NULL. */
+static const char *find_words(const struct squeezed *query, const char *words, size_t length)
 {
 	for (size_t at = 0; at + length <= query->length; at++)
 		if (query->boundary[at] && query->boundary[at + length] &&
 		    memcmp(query->text + at, words, length) == 0)
-			return true;
-	return false;
+			return query->text + at;
+	return NULL;
 }
 
 /* The length of the longest spelling of a product that the query holds as whole words. */
-static size_t score_whole(const struct squeezed *query, const char *product)
+static size_t score_whole(const struct squeezed *query, const char *product, const char **place)
 {
 	const char *bare = skip_maker(query->text);
 	struct squeezed form;
@@ -98,10 +99,12 @@ static size_t score_whole(const struct squeezed *query, const char *product)
 		if (generation)
 			form.length = (size_t)(generation - form.text);
 		if (!fb_is_digit(form.text[0])) {
-			if (has_words(query, form.text, form.length))
+			*place = find_words(query, form.text, form.length);
+			if (*place)
 				return form.length;
 		} else if (fb_after_prefix(product, "GeForce") && strcmp(bare, form.text) == 0) {
 			/* A bare number counts only alone: "RTX 2000" is no "Quadro 2000". */
+			*place = bare;
 			return form.length;
 		}
 	}
@@ -137,7 +140,7 @@ static bool names_architecture(const struct squeezed *query, const struct fb_arc
 	struct squeezed name;
 
 	squeeze(arch->name, &name);
-	return has_words(query, name.text, name.length);
+	return find_words(query, name.text, name.length) != NULL;
 }
 
 static void match_products(const struct squeezed *query, bool cut_short, struct choices *choices)
@@ -146,9 +149,10 @@ static void match_products(const struct squeezed *query, bool cut_short, struct 
 
 	for (size_t i = 0; (product = fb_product_at(i)); i++) {
 		size_t score = cut_short ? score_start(query, product->name) : 0;
+		const char *place;
 
 		if (!score)
-			score = score_whole(query, product->name);
+			score = score_whole(query, product->name, &place);
 		for (size_t k = 0; score && k < FB_MAX_PRODUCT_CCS && product->cc[k]; k++) {
 			/* "TITAN X (Pascal)" says which of the two it is. */
 			bool named = product->cc[1] &&
@@ -169,6 +173,31 @@ static void match_architectures(const struct squeezed *query, struct choices *ch
 	for (size_t i = 0; (arch = fb_architecture_at(i)); i++)
 		if (arch->board == FB_BOARD_ORDINARY && fb_same(name, arch->name))
 			add_choice(choices, 1, arch->cc, "");
+}
+
+/* Whether the rest of the query speaks of another GPU, as in "T4 A100" or "RTX A6000 Ada". */
+static bool names_another(const struct squeezed *query, const struct choices *found)
+{
+	const char *own = fb_architecture(found->cc[0])->name;
+	const struct fb_architecture *arch;
+	struct choices others = { 0 };
+	struct squeezed rest = *query;
+	const char *place = NULL;
+	size_t length = *found->name[0] ? score_whole(query, found->name[0], &place) : 0;
+
+	if (!length)
+		return false;
+	memset(rest.text + (place - query->text), '#', length);
+	match_products(&rest, false, &others);
+	for (size_t i = 0; i < others.count; i++)
+		if (others.cc[i] != found->cc[0])
+			return true;
+	/* Tesla is also a brand. */
+	for (size_t i = 0; (arch = fb_architecture_at(i)); i++)
+		if (arch->cc >= 20 && strcmp(arch->name, own) != 0 &&
+		    names_architecture(&rest, arch))
+			return true;
+	return false;
 }
 
 static bool match_number(const char *text, uint32_t *cc)
@@ -276,6 +305,11 @@ fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name, struct 
 	text = fb_trim(copy);
 	*name = "";
 	if (match_number(text, cc)) {
+		if (*cc >= 10 && *cc < 20 && !strpbrk(text, ".,_"))
+			return fb_fail(
+				error, FATBIN_ERROR_AMBIGUOUS,
+				"\"%s\" can be compute capability %u.0 or %u.%u; write the dot",
+				text, (unsigned)*cc, FB_DOTTED(*cc));
 		if (fb_cc_plausible(*cc))
 			return FATBIN_OK;
 		return fb_fail(
@@ -297,6 +331,11 @@ fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name, struct 
 		return refuse_ambiguous(text, &choices, error);
 	if (!choices.count)
 		return refuse_unknown(text, &query, error);
+	if (names_another(&query, &choices))
+		return fb_fail(error, FATBIN_ERROR_AMBIGUOUS,
+			       "\"%.100s\" names the %s and also another GPU or architecture; give "
+			       "one GPU at a time",
+			       text, choices.name[0]);
 	*cc = choices.cc[0];
 	*name = choices.name[0];
 	return FATBIN_OK;

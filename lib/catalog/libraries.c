@@ -14,25 +14,63 @@ static const char *const dispatching[] = {
 	"nppial",	   "nppicc",	     "nppicom",	   "nppidei",
 	"nppif",	   "nppig",	     "nppi",	   "nppim",
 	"nppist",	   "nppisu",	     "nppitc",	   "npps",
-	"nvjpeg",
+	"nvjpeg",	   "nvjpeg2k",
 };
 
 static const char *const driver_parts[] = {
-	"cuda",	 "cudadebugger", "nvcuda",	"nvcuvid",	     "nvidia-*",	 "nvml",
-	"nvapi", "nvoptix",	 "nvEncodeAPI", "nvfatbinaryLoader", "nvptxJitCompiler",
+	"cuda",
+	"cuda_loader",
+	"cudadebugger",
+	"nvapi",
+	"nvcuda",
+	"nvcuda_loader",
+	"nvcuvid",
+	"nvEncodeAPI",
+	"nvfatbinaryLoader",
+	"nvml",
+	"nvoptix",
+	"nvptxJitCompiler",
+	"nvidia-allocator",
+	"nvidia-compiler",
+	"nvidia-egl*",
+	"nvidia-encode",
+	"nvidia-fatbinaryloader",
+	"nvidia-gl*",
+	"nvidia-gpucomp",
+	"nvidia-ml",
+	"nvidia-nvvm*",
+	"nvidia-opencl",
+	"nvidia-opticalflow",
+	"nvidia-ptxjitcompiler",
+	"nvidia-rtcore",
+	"nvidia-tls",
 };
 
-static const char *const other_cuda_parts[] = { "nvrtc*", "nvJitLink", "nvinfer*", "nvshmem*",
-						"cupti" };
+static const char *const other_cuda_parts[] = {
+	"cufile*",  "cupti",	 "custatevec",	  "cutensornet", "cuvs*",    "nvcomp*",
+	"nvinfer*", "nvJitLink", "nvonnxparser*", "nvrtc*",	 "nvshmem*",
+};
+
+/* These start later than their toolkit does. PyTorch always links them, and asks for the GPU. */
+static const char *const guarded[] = { "cusparseLt" };
+
+/* What may follow a name: ".so.12", "64_12.dll", "_static.a", or a wheel's "-1a2b3c4d.so". */
+static bool is_ending(const char *rest)
+{
+	if (fb_after_prefix(rest, "64") || fb_after_prefix(rest, "32"))
+		return rest[2] == '_' || rest[2] == '.';
+	if (*rest == '-')
+		return strspn(rest + 1, "0123456789abcdef") >= 8;
+	return !*rest || *rest == '.' || fb_after_prefix(rest, "_static") ||
+	       (*rest == '_' && fb_is_digit(rest[1]));
+}
 
 static bool matches(const char *name, const char *pattern)
 {
 	for (; *pattern && *pattern != '*'; name++, pattern++)
 		if (fb_lower(*name) != fb_lower(*pattern))
 			return false;
-	/* What may follow: ".so.12", "64_12.dll", a wheel's "-1a2b3c4d.so" or "_static.a". */
-	return *pattern == '*' || !*name || *name == '.' || *name == '-' || fb_is_digit(*name) ||
-	       fb_after_prefix(name, "_static");
+	return *pattern == '*' || is_ending(name);
 }
 
 static const char *stem(const char *path)
@@ -54,6 +92,11 @@ static bool listed(const char *name, const char *const *patterns, size_t count)
 bool fb_library_dispatches(const char *name)
 {
 	return listed(name, dispatching, FB_COUNT(dispatching));
+}
+
+bool fb_library_is_guarded(const char *name)
+{
+	return listed(name, guarded, FB_COUNT(guarded));
 }
 
 enum fatbin_provider fb_library_provider(const char *name)

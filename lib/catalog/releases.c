@@ -88,6 +88,9 @@ uint32_t fb_driver_for_runtime(uint32_t runtime)
 	return runtime >= FB_CUDA(11, 0) ? runtime / 1000 * 1000 : runtime;
 }
 
+/* Far past the table, and below the 28 to 39 with which Jetson releases are numbered. */
+#define LARGEST_MAJOR 25
+
 static uint32_t level_of_branch(unsigned branch)
 {
 	const struct fb_release *release = fb_newest_release();
@@ -133,7 +136,7 @@ fb_status fb_parse_driver(const char *text, struct fb_driver *driver, struct fat
 		fields[0] = digits / 100;
 		snprintf(driver->version, sizeof(driver->version), "%u.%02u", fields[0],
 			 digits % 100);
-	} else if (count && fields[0] >= 1 && fields[0] < 40 && fields[1] < 100) {
+	} else if (count && fields[0] >= 1 && fields[0] < LARGEST_MAJOR && fields[1] < 100) {
 		/* Up to CUDA 4, deviceQuery printed 3.2 as 3.20. */
 		driver->cuda = FB_CUDA(fields[0], fields[0] <= 4 && fields[1] >= 10 ? fields[1] / 10
 										    : fields[1]);

@@ -121,6 +121,11 @@ static bool is_arch_flag(const char *word)
 	return fb_after_prefix(word, "-arch") || fb_after_prefix(word, "--gpu-architecture");
 }
 
+static bool is_code_flag(const char *word)
+{
+	return fb_after_prefix(word, "-code") || fb_after_prefix(word, "--gpu-code");
+}
+
 static fb_status add_word(fatbin_targets *set, const char *word, bool after_arch_flag,
 			  struct fatbin_error *error)
 {
@@ -128,7 +133,8 @@ static fb_status add_word(fatbin_targets *set, const char *word, bool after_arch
 	const char *item = equals ? equals + 1 : word;
 
 	/* Of "-gencode arch=compute_80,code=sm_80", only the code is embedded. */
-	if (!*item || fb_same(word, "-gencode") || fb_same(word, "--generate-code") ||
+	if (!*item || (!equals && is_code_flag(word)) || fb_same(word, "-gencode") ||
+	    fb_same(word, "--generate-code") ||
 	    (is_arch_flag(word) ? !equals : fb_after(word, "arch=compute") != NULL))
 		return FATBIN_OK;
 	if (fb_same(item, "all") || fb_same(item, "all-major") || fb_same(item, "native"))
@@ -144,6 +150,9 @@ static fb_status add_word(fatbin_targets *set, const char *word, bool after_arch
 
 static fb_status add_words(fatbin_targets *set, const char *text, struct fatbin_error *error)
 {
+	/* Beside -code, -arch only says what to compile from. */
+	bool has_code_flag =
+		is_code_flag(text) || fb_after(text, " -code") || fb_after(text, "--gpu-code");
 	bool after_arch_flag = false;
 
 	if (fb_after_prefix(text, "\xef\xbb\xbf"))
@@ -153,7 +162,8 @@ static fb_status add_words(fatbin_targets *set, const char *text, struct fatbin_
 		char word[128];
 
 		snprintf(word, sizeof(word), "%.*s", (int)fb_min(length, sizeof(word) - 1), text);
-		FB_TRY(add_word(set, word, after_arch_flag, error));
+		if (!has_code_flag || !(after_arch_flag || is_arch_flag(word)))
+			FB_TRY(add_word(set, word, after_arch_flag, error));
 		after_arch_flag = is_arch_flag(word) && !strchr(word, '=');
 		text += length;
 	}

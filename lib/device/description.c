@@ -16,14 +16,38 @@ static struct fb_gpu_facts *open_gpu(const struct fb_description *description)
 					 : NULL;
 }
 
+uint32_t fb_described_cc(struct fb_description *description, const char *name)
+{
+	const char *product;
+	uint32_t cc;
+
+	if (!fb_is_letter(*name) || description->lookups++ > FB_MAX_GPUS ||
+	    fb_find_gpu(name, &cc, &product, NULL))
+		return 0;
+	return *product ? cc : 0;
+}
+
+static void drop(struct fb_description *description, enum fb_form form,
+		 const struct fb_gpu_facts *gpu)
+{
+	uint32_t cc = gpu->cc ? gpu->cc : fb_described_cc(description, gpu->name);
+
+	/* What only looked like a row may have been a remark. */
+	if (form != FB_FORM_BARE_CSV && cc && cc < FB_LARGEST_CC)
+		description->dropped[cc] = true;
+}
+
 fb_status fb_described_gpu(struct fb_description *description, enum fb_form form,
 			   struct fb_gpu_facts *facts)
 {
 	description->last_is_open = false;
-	if (form < description->form)
+	if (form < description->form) {
+		drop(description, form, facts);
 		return FATBIN_OK;
-	if (form > description->form)
-		description->machine->gpus.count = 0;
+	}
+	while (form > description->form && description->machine->gpus.count)
+		drop(description, description->form,
+		     &fb_gpu_at(description->machine, --description->machine->gpus.count)->facts);
 	description->form = form;
 	if (facts->index < 0)
 		facts->index = (int)description->machine->gpus.count;
@@ -83,7 +107,9 @@ static void read_driver(struct fb_description *description, const char *line)
 	if (read_version(line, "Driver Version", &found) ||
 	    read_version(line, "KMD Version", &found))
 		*driver = found;
-	if (read_version(line, "CUDA Version", &found) ||
+	/* Without the colon it is the banner of a container, which names the toolkit. */
+	if (read_version(line, "CUDA Version:", &found) ||
+	    read_version(line, "CUDA Version :", &found) ||
 	    read_version(line, "CUDA UMD Version", &found))
 		driver->cuda = found.cuda;
 }
@@ -120,7 +146,8 @@ static const char *after_numbered(const char *line, const char *label, unsigned 
 /* In "|   0  Tesla T4    Off | ...", the name lies between the number and the mode. */
 static fb_status read_table_row(struct fb_description *description, const char *line)
 {
-	static const char *const modes[] = { " On", " Off", " N/A", " WDDM", " TCC", " MCDM" };
+	static const char *const modes[] = { " On",  " Off",  " N/A", " WDDM",
+					     " TCC", " MCDM", " ERR!" };
 	const char *cell = strchr(line, '|') + 1;
 	const char *end = strchr(cell, '|');
 	unsigned index;
@@ -226,8 +253,14 @@ static fb_status read_lines(fatbin_machine *machine, const char *text, struct fa
 	if (!machine->gpus.count)
 		return fb_fail(error, FATBIN_ERROR_FORMAT,
 			       "it names no GPU; expected the output of nvidia-smi or deviceQuery");
-	for (size_t i = 0; i < machine->gpus.count; i++)
+	for (size_t i = 0; i < machine->gpus.count; i++) {
 		FB_TRY(complete(&description, &fb_gpu_at(machine, i)->facts));
+		description.dropped[fb_gpu_at(machine, i)->facts.cc] = false;
+	}
+	if (memchr(description.dropped, true, sizeof(description.dropped)))
+		return fb_fail(
+			error, FATBIN_ERROR_FORMAT,
+			"its parts list different GPUs; give each machine a file of its own");
 	return FATBIN_OK;
 }
 

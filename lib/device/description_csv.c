@@ -5,6 +5,7 @@
 #include "device/description.h"
 
 #define MAX_FIELDS 64
+#define LONGEST_BARE_NAME 24
 
 struct row {
 	const char *fields[MAX_FIELDS];
@@ -88,31 +89,73 @@ static bool is_product(const char *field)
 	return false;
 }
 
-/* Without a header, each field is known by its looks. "300.00" is a power limit. */
-static void guess_columns(const struct row *row, size_t columns[FB_COLUMN_COUNT])
+/* Linux drivers mostly have three numbers. With two, a power figure looks the same. */
+static size_t driver_likeness(const char *field)
 {
-	for (size_t i = row->count; i-- > 0;) {
-		const char *field = row->fields[i];
-		const char *dot = strchr(field, '.');
-		struct fb_driver driver;
+	const char *dot = strchr(field, '.');
+	struct fb_driver driver;
 
-		if (is_cc(field))
-			columns[FB_COLUMN_CC] = i + 1;
-		else if (dot && strcmp(dot, ".00") != 0 && !fb_parse_driver(field, &driver, NULL) &&
-			 driver.version[0])
-			columns[FB_COLUMN_DRIVER] = i + 1;
-		else if (fb_after_prefix(field, "GPU-"))
-			columns[FB_COLUMN_UUID] = i + 1;
-		else if (is_product(field))
+	if (!dot || strcmp(dot, ".00") == 0 || fb_parse_driver(field, &driver, NULL) ||
+	    !driver.version[0])
+		return 0;
+	return strchr(dot + 1, '.') ? 2 : 1;
+}
+
+static fb_status refuse_guess(const struct fb_description *description)
+{
+	return fb_fail(description->error, FATBIN_ERROR_FORMAT,
+		       "its columns cannot be told apart; save it with the header (--format=csv)");
+}
+
+/* Names need no brand: "T4", "P106-100". In a row with a driver, even an unknown one is a name. */
+static void guess_name(struct fb_description *description, const struct row *row,
+		       size_t columns[FB_COLUMN_COUNT])
+{
+	bool is_row = columns[FB_COLUMN_DRIVER] && !columns[FB_COLUMN_CC];
+
+	for (size_t i = 0; !columns[FB_COLUMN_NAME] && i < row->count; i++) {
+		const char *field = row->fields[i];
+
+		if (i + 1 != columns[FB_COLUMN_UUID] && fb_is_letter(*field) &&
+		    (is_row ||
+		     (strlen(field) <= LONGEST_BARE_NAME && fb_described_cc(description, field))))
 			columns[FB_COLUMN_NAME] = i + 1;
 	}
-	/* A row with a driver is a GPU's, and must not be dropped for want of a brand: "P106-100".
-	 */
-	if (!columns[FB_COLUMN_DRIVER] || columns[FB_COLUMN_CC])
-		return;
-	for (size_t i = 0; !columns[FB_COLUMN_NAME] && i < row->count; i++)
-		if (i + 1 != columns[FB_COLUMN_UUID] && fb_is_letter(row->fields[i][0]))
+}
+
+/* Without a header, each field is known by its looks. */
+static fb_status guess_columns(struct fb_description *description, const struct row *row,
+			       size_t columns[FB_COLUMN_COUNT])
+{
+	size_t best = 0;
+	bool tied = false;
+	uint32_t stated;
+	uint32_t named;
+
+	for (size_t i = row->count; i-- > 0;) {
+		const char *field = row->fields[i];
+		size_t likeness = driver_likeness(field);
+
+		if (likeness && likeness >= best) {
+			tied = likeness == best;
+			best = likeness;
+			columns[FB_COLUMN_DRIVER] = i + 1;
+		} else if (is_cc(field)) {
+			columns[FB_COLUMN_CC] = i + 1;
+		} else if (fb_after_prefix(field, "GPU-")) {
+			columns[FB_COLUMN_UUID] = i + 1;
+		} else if (is_product(field)) {
 			columns[FB_COLUMN_NAME] = i + 1;
+		}
+	}
+	guess_name(description, row, columns);
+	if (tied)
+		return refuse_guess(description);
+	if (!columns[FB_COLUMN_NAME] || !columns[FB_COLUMN_CC])
+		return FATBIN_OK;
+	fb_read_cc(row->fields[columns[FB_COLUMN_CC] - 1], &stated);
+	named = fb_described_cc(description, row->fields[columns[FB_COLUMN_NAME] - 1]);
+	return named && named != stated ? refuse_guess(description) : FATBIN_OK;
 }
 
 static const char *field_of(const struct row *row, const size_t *columns, enum fb_column column)
@@ -146,12 +189,22 @@ static fb_status add_row(struct fb_description *description, enum fb_form form,
 	return fb_described_gpu(description, form, &facts);
 }
 
+/* A quotation's "> ", or the "0: " and "node1: " that srun and pdsh put before each line. */
+static char *skip_prefix(char *line)
+{
+	size_t label;
+
+	line += strspn(line, "> ");
+	label = strcspn(line, " ,;\t\":");
+	return line[label] == ':' && line[label + 1] == ' ' ? line + label + 2 : line;
+}
+
 fb_status fb_read_csv_line(struct fb_description *description, char *line)
 {
 	size_t columns[FB_COLUMN_COUNT] = { 0 };
 	struct row row;
 
-	split(line, &row);
+	split(skip_prefix(line), &row);
 	if (read_header(description, &row))
 		return FATBIN_OK;
 	/* A lone field under a wider header is a prompt or a remark. */
@@ -159,6 +212,6 @@ fb_status fb_read_csv_line(struct fb_description *description, char *line)
 		return add_row(description, FB_FORM_CSV, &row, description->columns);
 	if (description->form > FB_FORM_BARE_CSV)
 		return FATBIN_OK;
-	guess_columns(&row, columns);
+	FB_TRY(guess_columns(description, &row, columns));
 	return add_row(description, FB_FORM_BARE_CSV, &row, columns);
 }

@@ -2,7 +2,8 @@
 #include "device/machine.h"
 #include "match/match.h"
 
-#define KNOWN_FLAGS (FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR)
+#define KNOWN_FLAGS                                                                                \
+	(FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR | FATBIN_CHECK_AS_PART)
 #define FIRST_ZSTD_DRIVER FB_CUDA(12, 4)
 #define FIRST_CC_WITHOUT_32_BITS 90
 #define FIRST_ABI_8_DRIVER FB_CUDA(12, 7)

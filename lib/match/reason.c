@@ -247,6 +247,12 @@ fb_status fb_write_reason(struct fb_case *c)
 
 	switch (c->judgement.verdict) {
 	case FATBIN_VERDICT_NONE:
+		if (c->judgement.excused) {
+			fb_text_add(&text,
+				    "It has no code for this GPU. Programs such as PyTorch link it "
+				    "all the same, and use it only on the GPUs that it supports.");
+			break;
+		}
 		fb_text_add(&text, "No device code was found in it.%s",
 			    imports_driver(c->question.file)
 				    ? " It uses CUDA, and may compile or unpack code as it runs."

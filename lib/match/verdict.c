@@ -376,7 +376,13 @@ fb_status fb_judge(const struct fb_question *question, struct fb_judgement *judg
 		judgement->outcome = driver;
 		return FATBIN_OK;
 	}
-	return judge_units(question, judgement, error);
+	FB_TRY(judge_units(question, judgement, error));
+	if (question->file->guarded && judgement->outcome.cause == FB_CAUSE_NO_IMAGE &&
+	    (question->flags & (FATBIN_CHECK_AS_PART | FATBIN_CHECK_STRICT)) ==
+		    FATBIN_CHECK_AS_PART)
+		*judgement =
+			(struct fb_judgement){ .verdict = FATBIN_VERDICT_NONE, .excused = true };
+	return FATBIN_OK;
 }
 
 /* Whether a container is one of the units that a verdict speaks of. */

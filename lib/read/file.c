@@ -64,6 +64,7 @@ static fb_status take_inventory(struct fb_scan *scan, struct fb_object *object,
 	/* Archives have no name inside. */
 	name = info->format == FATBIN_FORMAT_ARCHIVE ? options->name : info->soname;
 	file->dispatches = name && fb_library_dispatches(name);
+	file->guarded = name && fb_library_is_guarded(name);
 	thorough = options->sweep != FATBIN_SWEEP_IF_CUDA || scan->uses_cuda || file->dispatches;
 	if (options->sweep == FATBIN_SWEEP_ALWAYS || (file->pooled && thorough))
 		FB_TRY(find_containers(scan, object, FB_PASS_SWEEP));

@@ -56,6 +56,7 @@ struct fatbin_file {
 	bool windows;	  /* built for Windows */
 	bool unlinked;	  /* an object or an archive of them */
 	bool dispatches;  /* one of NVIDIA's libraries */
+	bool guarded;	  /* and one that programs use on some GPUs only */
 	bool pooled;	  /* no ordinary unit holds code, so all other containers count */
 	bool sampled;	  /* the sweep stopped early */
 	char runtime_name[24];

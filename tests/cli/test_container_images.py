@@ -1,5 +1,7 @@
 """Saved container images: only what the last layer leaves in place counts."""
 
+from pathlib import Path
+
 import pytest
 from binaries import elf, write
 from packages import Link, docker_save, hard_link, oci_layout, tar, zipped
@@ -67,3 +69,14 @@ def test_a_manifest_of_something_else_does_not_make_an_image(tool):
     write("x.tar", tar({"manifest.json": b'{"name": "extension"}', "a.so": OLD}))
     report = tool.json("x.tar")
     assert (report.paths, report.status) == (["x.tar!a.so"], 0)
+
+
+def test_an_index_of_something_else_does_not_make_an_image(tool):
+    path = write("x.tar", tar({"index.json": b'{"layers": ["a", "b"]}', "a.so": elf("sm90")}))
+    assert tool.run("--gpu=9.0", path).status == 0
+
+
+def test_a_replaced_file_is_not_extracted(tool):
+    layers = [{"a.so": elf("sm80")}, {"a.so": elf("sm90")}]
+    assert tool.run("--extract=out", write("x.tar", tar(docker_save(layers)))).status == 0
+    assert [path.suffixes[-2] for path in Path("out").iterdir()] == [".sm_90"]

@@ -58,3 +58,21 @@ def test_a_side_that_cannot_be_read_is_an_error(tool, sides):
     write("whole", elf("sm80"))
     write("cut", elf("sm80")[:-100])
     assert tool.run("--diff", *sides).status == 2
+
+
+def test_a_file_that_never_ran_on_a_gpu_does_not_hide_its_loss(tool):
+    write("old.whl", zipped({"main.so": elf("sm80-sm90-ptx90"), "hopper.so": elf("sm90a")}))
+    write("new/main.so", elf("sm90"))
+    write("new/hopper.so", elf("sm90a"))
+    report = tool.json("--gpu=8.0,9.0,12.0", "--diff=old.whl", "new")
+    assert (report["diff"]["lost"], report.status) == (["8.0", "12.0"], 1)
+
+
+def test_losing_the_rest_of_a_gpu_is_a_loss(tool):
+    old, new = write("old.so", elf("sm80", "sm90")), write("new.so", elf("sm90"))
+    assert tool.json("--gpu=8.0", "--diff", old, new)["diff"]["lost"] == ["8.0"]
+
+
+def test_nothing_is_gained_over_a_release_that_cannot_be_read(tool):
+    report = tool.json("--diff=absent.so", write("new.so", elf("sm90")))
+    assert (report["diff"]["gained"], report.status) == ([], 2)

@@ -127,3 +127,20 @@ def test_an_unreadable_entry_is_an_error_and_the_scan_goes_on(tool, tree, entry)
         os.chmod(entry, 0o700)
     assert (report.paths, report.status) == ([*tree[:2], entry], 2)
     assert "denied" in report.files[entry]["error"]
+
+
+@pytest.mark.posix
+def test_a_link_does_not_bring_back_an_excluded_directory(tool):
+    write("tree/a.so", elf("sm90"))
+    write("tree/vendor/b.so", elf("sm80"))
+    os.symlink("vendor", "tree/v2")
+    assert tool.json("--gpu=9.0", "--exclude=vendor", "tree").paths == ["tree/a.so"]
+
+
+def test_a_library_that_programs_use_on_some_gpus_only_raises_no_alarm(tool):
+    write("env/libtorch.so", elf("sm80"))
+    library = write("env/libcusparseLt.so.0", elf("sm90", soname="libcusparseLt.so.0"))
+    report = tool.json("--gpu=8.0", "env")
+    assert (report.verdicts["env/libcusparseLt.so.0"], report.status) == ("none", 0)
+    assert tool.run("--gpu=8.0", "--strict", "env").status == 1
+    assert tool.run("--gpu=8.0", library).status == 1

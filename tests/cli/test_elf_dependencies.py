@@ -217,3 +217,29 @@ def test_files_found_in_a_directory_bring_no_dependencies(tool):
 def test_the_report_points_to_ways_of_finding_plug_ins(tool):
     words = tool.run("--gpu=8.0", app()).words
     assert all(word in words for word in ("Plug-ins", "directory", "--pid"))
+
+
+@pytest.mark.parametrize("name", ["libcuda-helpers.so", "libcuda2.so", "libnvidia-plugin.so"])
+def test_a_name_like_the_drivers_is_still_followed(tool, name):
+    write(f"lib/{name}", elf("sm80"))
+    report = tool.json("--gpu=9.0", app(name, runpath="$ORIGIN/lib"))
+    assert report.verdicts[f"lib/{name}"] == "fails"
+
+
+@pytest.mark.parametrize(
+    "name, verdict",
+    [
+        ("libcufft2d.so", "partial"),
+        ("libnccl-ops.so", "partial"),
+        ("libnccl-1a2b3c4d.so.2", "native"),
+    ],
+)
+def test_a_name_like_nvidias_is_not_excused(tool, name, verdict):
+    path = write("a.so", elf("sm80-sm90-ptx90", "sm80", soname=name))
+    assert tool.json("--gpu=9.0", path).verdicts[path] == verdict
+
+
+def test_an_empty_library_stops_the_loader_and_is_an_error(tool):
+    write("lib/libleaf.so", b"")
+    run = tool.run("--gpu=9.0", app("libleaf.so", runpath="$ORIGIN/lib"))
+    assert run.status == 2 and "libleaf.so: the file is empty" in run.err

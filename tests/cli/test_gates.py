@@ -108,3 +108,38 @@ def test_the_device_runtime_is_not_held_to_the_list(tool):
     program = write("app", (BUILT / "edges/runtime-ptx80").read_bytes())
     assert failures(tool.json("--require=80", "--exact", program)) == []
     assert failures(tool.json("--require=sm_90", program)) == [("app", "missing", "sm_90")]
+
+
+@pytest.mark.parametrize("content", [b"", b"version https://git-lfs.example/spec/v1\n"])
+def test_a_wheel_that_is_none_does_not_pass(tool, content):
+    write("dist/good.whl", zipped({"a.so": elf("sm90")}))
+    write("dist/bad.whl", content)
+    assert failures(tool.json("--require=sm_90", "dist")) == [("dist/bad.whl", "damaged", None)]
+
+
+def test_a_pattern_does_not_match_the_way_to_the_named_directory(tool):
+    write("vendor/project/a.so", elf("sm80"))
+    write("vendor/project/vendor/b.so", elf("sm80"))
+    report = tool.json("--require=sm_90", "--exclude=vend*", "vendor/project")
+    assert failures(report) == [("vendor/project/a.so", "missing", "sm_90")]
+    report = tool.json("--require=sm_90", "--exclude=./vendor/project/vendor", "vendor/project")
+    assert report.paths == ["vendor/project/a.so"]
+
+
+def test_exact_also_looks_at_the_inputs_of_a_device_link(tool):
+    program = write("app", (BUILT / "programs/rdc-compiled80+90-linked80").read_bytes())
+    assert failures(tool.json("--require=sm_80", "--exact", program)) == [("app", "extra", "sm_90")]
+
+
+def test_of_containers_in_data_one_with_the_image_is_enough(tool):
+    path = write("a.so", elf(data=("sm80", "sm90")))
+    assert failures(tool.json("--require=sm_80,sm_86,sm_90", path)) == [(path, "missing", "sm_86")]
+
+
+def test_beside_nvccs_code_flag_its_arch_flag_asks_for_nothing(tool):
+    path = write("a.so", elf("sm80"))
+    assert failures(tool.json("--require=-arch=compute_80 -code=sm_80", "--exact", path)) == []
+
+
+def test_a_size_with_more_words_is_refused(tool):
+    assert tool.run("--max-size=1 G junk", write("a.so", elf("sm80"))).status == 2

@@ -121,3 +121,46 @@ def test_with_no_gpu_the_report_shows_where_files_run(tool):
     run = tool.run("sm80.so")
     assert run.status == 0 and "No NVIDIA driver was found" in run.out
     assert "Ampere" in run.out
+
+
+@pytest.mark.parametrize("name", ["T4 A100", "A100 L4 T4", "RTX A6000 Ada", "12", "10"])
+def test_text_that_can_mean_two_gpus_is_refused(tool, name):
+    run = tool.run("--gpu", name, write("a.so", elf("sm80")))
+    assert run.status == 2 and name in run.err
+
+
+@pytest.mark.parametrize("drivers", [["35.4.1"], ["535", "580"]])
+def test_a_jetson_release_or_a_second_driver_is_refused(tool, drivers):
+    options = [f"--driver={driver}" for driver in drivers]
+    run = tool.run("--gpu=8.0", *options, write("a.so", elf("sm80")))
+    assert run.status == 2 and "driver" in run.err
+
+
+@pytest.mark.parametrize(
+    "text, gpus",
+    [
+        ("NVIDIA H100 80GB HBM3\nP106-100\nT4\n", [("9.0", None), ("6.1", "13.0"), ("7.5", None)]),
+        ("A30, 24576 MiB\n", [("8.0", None)]),
+        ("> Tesla K80, 470.82.01\n", [("3.7", "11.4")]),
+        ("0: Tesla K80, 470.82.01\nn1: Tesla T4, 550.54.14\n", [("3.7", "11.4"), ("7.5", "12.4")]),
+        ("NVIDIA H100, 345.67, 580.65.06\n", [("9.0", "13.0")]),
+        ("CUDA Version 11.8.0\nGPU 0: NVIDIA H100 (UUID: GPU-1)\n", [("9.0", None)]),
+        ("|   0  Tesla T4   ERR! | 00000000:00:04.0 Off |\n", [("7.5", None)]),
+    ],
+)
+def test_no_gpu_of_a_paste_is_lost_or_given_another_driver(tool, text, gpus):
+    report = tool.json("--machine", write("m.txt", text.encode()), write("a.so", elf("sm80")))
+    assert [(gpu["cc"], gpu["driver_cuda"]) for gpu in report["devices"]] == gpus
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("Tesla T4, 12.3, 580.65.06\n", "header"),
+        ("Tesla T4, 345.67, 552.22\n", "header"),
+        ("GPU 0: Tesla K40c (UUID: GPU-1)\nname, compute_cap\nTesla T4, 7.5\n", "different GPUs"),
+    ],
+)
+def test_a_paste_that_leaves_doubt_is_refused(tool, text, cause):
+    run = tool.run("--machine", write("m.txt", text.encode()), write("a.so", elf("sm80")))
+    assert run.status == 2 and cause in run.err

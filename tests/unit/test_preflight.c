@@ -144,20 +144,48 @@ TEST(flags_reach_the_check)
 	expect_report(options, 1, "partial: partial", "");
 }
 
+static void *load_copy(const struct blob *blob)
+{
+	FILE *stream = fopen(COPY, "wb");
+
+	EXPECT_EQ(fwrite(blob->bytes, 1, blob->size, stream), blob->size);
+	fclose(stream);
+	return load(COPY);
+}
+
+/* PyTorch loads cuSPARSELt, which starts at 8.0, on a 7.5 GPU too, and works there. */
+TEST(a_library_for_other_gpus_that_is_only_linked_does_not_block)
+{
+	void *right = load(HOSTS "libsm90.so");
+	struct blob blob;
+	void *guarded;
+
+	(void)state;
+	set_environment(HOPPER);
+	read_blob(HOSTS "libsm80.so", &blob);
+	for (size_t i = 0; i + sizeof("libsm80.so") <= blob.size; i++)
+		if (memcmp(blob.bytes + i, "libsm80.so", sizeof("libsm80.so")) == 0)
+			memcpy(blob.bytes + i, "cusparseLt", sizeof("cusparseLt"));
+	guarded = load_copy(&blob);
+	expect_report((struct fatbin_preflight_options){ 0 }, 0, "native: native", "");
+	expect_report((struct fatbin_preflight_options){ .module_path = COPY }, 1, "fails: fails",
+		      "");
+	dlclose(guarded);
+	dlclose(right);
+	unlink(COPY);
+}
+
 /* A privileged process can still read the deleted file; any other must answer "unknown". */
 TEST(a_deleted_module_never_blocks)
 {
 	const struct fatbin_report *report;
-	FILE *stream = fopen(COPY, "wb");
 	struct blob blob;
 	void *library;
 
 	(void)state;
 	set_environment(HOPPER);
 	read_blob(HOSTS "libsm90.so", &blob);
-	EXPECT_EQ(fwrite(blob.bytes, 1, blob.size, stream), blob.size);
-	fclose(stream);
-	library = load(COPY);
+	library = load_copy(&blob);
 	unlink(COPY);
 	EXPECT_EQ(fatbin_preflight(NULL, &report), 0);
 	EXPECT_SAYS(report->message, report->verdict == FATBIN_VERDICT_NATIVE
@@ -226,6 +254,7 @@ int main(void)
 		CASE(one_module_by_path_in_both_modes),
 		CASE(one_gpu),
 		CASE(loaded_modules),
+		CASE(a_library_for_other_gpus_that_is_only_linked_does_not_block),
 		CASE(flags_reach_the_check),
 		CASE(a_deleted_module_never_blocks),
 		CASE(no_context_is_made),

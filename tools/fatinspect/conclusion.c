@@ -18,11 +18,8 @@ struct reach joint_reach(const struct list *records, size_t gpu)
 	struct reach joint = { FATBIN_VERDICT_NONE, 0 };
 
 	for (size_t i = 0; i < records->count; i++) {
-		const struct record *record = records->items[i];
-		struct reach own = { FATBIN_VERDICT_UNKNOWN, 0 };
+		struct reach own = reach_of(records->items[i], gpu);
 
-		if (!record->error && !record->missing)
-			own = record->reach[gpu];
 		joint.verdict = fatbin_verdict_worse(joint.verdict, own.verdict);
 		if (own.oldest_driver > joint.oldest_driver)
 			joint.oldest_driver = own.oldest_driver;

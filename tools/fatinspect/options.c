@@ -80,7 +80,8 @@ static uint64_t read_size(const char *text)
 	const char *prefix;
 
 	unit += strspn(unit, " ");
-	unit[strcspn(unit, " \r\n")] = '\0';
+	for (size_t end = strlen(unit); end && strchr(" \r\n", unit[end - 1]); end--)
+		unit[end - 1] = '\0';
 	prefix = *unit ? strchr(prefixes, *unit) : NULL;
 	unit += prefix != NULL;
 	for (const char *step = prefixes; prefix && step <= prefix; step++)
@@ -136,6 +137,8 @@ static void take_value(int code, const char *value, struct options *options,
 		add_source(options, true, value);
 		break;
 	case 'd':
+		if (options->driver)
+			die("--driver holds for all named GPUs, so it can be given only once");
 		options->driver = value;
 		break;
 	case 'J':
@@ -293,15 +296,21 @@ bool has_gate(const struct options *options)
 	return options->required || options->max_size != UINT64_MAX;
 }
 
-bool is_excluded(const struct options *options, const char *path)
+bool is_excluded(const struct options *options, const char *path, size_t outside)
 {
 	static const char separators[] = "/\\!";
 
-	for (size_t i = 0; i < options->excluded.count; i++)
-		for (const char *part = path; *part; part++)
+	for (size_t i = 0; i < options->excluded.count; i++) {
+		const char *pattern = options->excluded.items[i];
+
+		if (starts_with(pattern, "./"))
+			pattern += 2;
+		for (const char *part = path + (strpbrk(pattern, separators) ? 0 : outside); *part;
+		     part++)
 			if ((part == path || strchr(separators, part[-1])) &&
-			    wildcard_match(options->excluded.items[i], part, separators))
+			    wildcard_match(pattern, part, separators))
 				return true;
+	}
 	return false;
 }
 

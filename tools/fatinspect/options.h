@@ -54,7 +54,12 @@ void release_options(struct options *options);
 void print_help(void);
 
 bool has_gate(const struct options *options);
-bool is_excluded(const struct options *options, const char *path);
+
+/*
+ * The first outside bytes of path lead to what the user named. A pattern matches there only if it
+ * has a slash, so that a checkout in a directory called "vendor" is not left out whole.
+ */
+bool is_excluded(const struct options *options, const char *path, size_t outside);
 bool has_target(const fatbin_targets *set, const char *name);
 
 #endif

@@ -89,3 +89,10 @@ enum fatbin_verdict verdict_of(const struct record *record, size_t gpu)
 		return FATBIN_VERDICT_UNKNOWN;
 	return ((const struct fatbin_result *)record->results.items[gpu])->verdict;
 }
+
+struct reach reach_of(const struct record *record, size_t gpu)
+{
+	if (record->error || record->missing)
+		return (struct reach){ FATBIN_VERDICT_UNKNOWN, 0 };
+	return record->reach[gpu];
+}

@@ -105,7 +105,10 @@ bool has_code(const struct record *record);
 
 /* Whether a file that the user did not name deserves a place in the report. */
 bool is_notable(const struct record *record);
+
+/* On a GPU of run.gpus, and on one of run.range. */
 enum fatbin_verdict verdict_of(const struct record *record, size_t gpu);
+struct reach reach_of(const struct record *record, size_t gpu);
 
 static inline bool loads(enum fatbin_verdict verdict)
 {

@@ -101,16 +101,63 @@ static json_t *describe_release(const struct run *run, const char *path, const s
 			 (json_int_t)code_bytes_of(records));
 }
 
+static bool is_loss(enum fatbin_verdict old, enum fatbin_verdict new)
+{
+	return (loads(old) && breaks(new)) ||
+	       (old == FATBIN_VERDICT_PARTIAL && new == FATBIN_VERDICT_FAILS);
+}
+
 /* The key of the list that a GPU belongs in, or NULL if nothing changed for it. */
 static const char *change_of(enum fatbin_verdict old, enum fatbin_verdict new)
 {
-	if (old == new)
+	if (is_loss(old, new) || (loads(old) && new == FATBIN_VERDICT_NONE))
+		return "lost";
+	if (old == new || (!loads(old) && !loads(new)))
 		return NULL;
 	if (!loads(old))
-		return loads(new) ? "gained" : NULL;
-	if (!loads(new))
-		return new == FATBIN_VERDICT_UNKNOWN ? "uncertain" : "lost";
-	return new == FATBIN_VERDICT_JIT ? "to_jit" : "to_native";
+		return "gained";
+	return new == FATBIN_VERDICT_UNKNOWN ? "uncertain"
+	       : new == FATBIN_VERDICT_JIT   ? "to_jit"
+					     : "to_native";
+}
+
+/* A file's path within its release. */
+static const char *inner_path(const struct record *record, const char *root)
+{
+	const char *path = record->path + (starts_with(record->path, root) ? strlen(root) : 0);
+
+	return path + strspn(path, "/\\!");
+}
+
+/* A file that never ran on a GPU must not hide that another has stopped doing so. */
+static bool *find_losses_by_file(const struct run *run)
+{
+	bool *lost = zeroed(run->range.count, sizeof(*lost));
+	json_t *positions = json_object();
+	size_t position;
+
+	for (size_t i = 0; i < run->old_records.count; i++)
+		map_set(positions, inner_path(run->old_records.items[i], run->options->diff), i);
+	for (size_t i = 0; i < run->records.count; i++) {
+		const struct record *new = run->records.items[i];
+
+		if (!map_get(positions, inner_path(new, run->options->paths.items[0]), &position))
+			continue;
+		for (size_t gpu = 0; gpu < run->range.count; gpu++)
+			lost[gpu] |=
+				is_loss(reach_of(run->old_records.items[position], gpu).verdict,
+					reach_of(new, gpu).verdict);
+	}
+	json_decref(positions);
+	return lost;
+}
+
+static bool any_error(const struct list *records)
+{
+	for (size_t i = 0; i < records->count; i++)
+		if (((const struct record *)records->items[i])->error)
+			return true;
+	return false;
 }
 
 json_t *compare_releases(const struct run *run)
@@ -120,13 +167,20 @@ json_t *compare_releases(const struct run *run)
 				 "to_native", "uncertain", "old",
 				 describe_release(run, options->diff, &run->old_records), "new",
 				 describe_release(run, options->paths.items[0], &run->records));
+	/* With a file that cannot be read, nothing is known to be gained. */
+	bool comparable = !any_error(&run->old_records);
+	bool *lost = find_losses_by_file(run);
 
 	for (size_t i = 0; i < run->range.count; i++) {
-		const char *change = change_of(joint_reach(&run->old_records, i).verdict,
-					       joint_reach(&run->records, i).verdict);
+		const char *change = lost[i] ? "lost"
+				     : !comparable
+					     ? NULL
+					     : change_of(joint_reach(&run->old_records, i).verdict,
+							 joint_reach(&run->records, i).verdict);
 
 		if (change)
 			add_gpu(json_object_get(diff, change), run->range.items[i]);
 	}
+	free(lost);
 	return diff;
 }

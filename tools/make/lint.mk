@@ -2,7 +2,7 @@
 
 CODE_DIRECTORIES := include lib tools tests examples
 C_FILES = $(shell find $(CODE_DIRECTORIES) -name '*.[ch]')
-# The stand-ins for libelf are checked with the recipe's own flags, below.
+# The stand-ins for libelf are checked apart, with an empty header in place of elfutils' own.
 COMPAT := tools/windows/libelf-compat
 WIN32_SOURCES = $(filter %_win32.c,$(C_FILES))
 POSIX_SOURCES = $(filter-out %_win32.c $(COMPAT)/%,$(filter %.c,$(C_FILES)))
@@ -27,7 +27,8 @@ lint-c:
 lint-windows:
 	tools/windows/build-deps.sh $(WINDOWS_PREFIX)
 	$(call tidy,$(WIN32_SOURCES),$(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
-	$(call tidy,$(wildcard $(COMPAT)/*.c),-I$(COMPAT) $(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
+	mkdir -p $(BUILD)/lint && touch $(BUILD)/lint/eu-config.h
+	$(call tidy,$(wildcard $(COMPAT)/*.c),-I$(COMPAT) -I$(BUILD)/lint $(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
 
 lint-python: venv
 	$(VENV)/bin/ruff check .

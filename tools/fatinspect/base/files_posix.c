@@ -74,6 +74,11 @@ bool os_make_directory(const char *path)
 	return mkdir(path, 0777) == 0;
 }
 
+void os_remove(const char *path)
+{
+	unlink(path);
+}
+
 bool os_link_is_absolute(const char *path)
 {
 	char first;
@@ -116,7 +121,7 @@ os_file os_standard_output(void)
 os_file os_create(const char *path, bool replace)
 {
 	if (replace)
-		unlink(path);
+		os_remove(path);
 	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 

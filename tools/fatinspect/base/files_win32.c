@@ -89,6 +89,14 @@ bool os_make_directory(const char *path)
 	return made;
 }
 
+void os_remove(const char *path)
+{
+	wchar_t *wide = to_long_path(path);
+
+	DeleteFileW(wide);
+	free(wide);
+}
+
 bool os_link_is_absolute(const char *path)
 {
 	(void)path;
@@ -123,12 +131,8 @@ os_file os_standard_output(void)
 
 os_file os_create(const char *path, bool replace)
 {
-	if (replace) {
-		wchar_t *wide = to_long_path(path);
-
-		DeleteFileW(wide);
-		free(wide);
-	}
+	if (replace)
+		os_remove(path);
 	return (os_file)open_path(path, GENERIC_WRITE, CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT);
 }
 

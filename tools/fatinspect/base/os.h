@@ -29,6 +29,7 @@ struct os_status {
 struct os_status os_status(const char *path);
 bool os_list_directory(const char *path, struct list *names);
 bool os_make_directory(const char *path);
+void os_remove(const char *path);
 bool os_link_is_absolute(const char *path);
 
 /* An absolute path without links, or a copy of path if there is none. */

@@ -53,13 +53,26 @@ static bool lies_in(const struct list *directories, const char *path)
 	return false;
 }
 
+static size_t shared_start(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	while (length && !strchr("/\\", a[length - 1]))
+		length--;
+	return length;
+}
+
 static void add_library(struct closure *closure, struct node *parent, const char *path,
 			const char *identity, fatbin_file *file, const struct fatbin_error *error)
 {
 	struct node *node = add_node(closure, parent, path, file);
 
 	node->is_system = closure->windows && lies_in(&closure->loader.system_directories, path);
-	if (is_excluded(closure->run->options, node->path) || !map_add(closure->seen, identity))
+	if (is_excluded(closure->run->options, node->path,
+			shared_start(closure->loader.root->path, node->path)) ||
+	    !map_add(closure->seen, identity))
 		return;
 	node->record = make_record(closure->run, file, error, node->path, ORIGIN_NEEDED);
 }
@@ -77,7 +90,7 @@ static bool try_path(struct closure *closure, struct node *parent, const char *p
 	if (json_object_get(closure->identities, status.identity))
 		return true;
 	fatbin_open(path, &options, &file, &error);
-	if (file ? !fits(file, closure->loader.root) : error.code == FATBIN_ERROR_FORMAT) {
+	if (file && !fits(file, closure->loader.root)) {
 		fatbin_close(file);
 		return false;
 	}
@@ -91,7 +104,7 @@ static void note_missing(struct closure *closure, struct node *parent,
 {
 	struct node *node;
 
-	if (import->optional || is_excluded(closure->run->options, import->name))
+	if (import->optional || is_excluded(closure->run->options, import->name, 0))
 		return;
 	if (import->provider != FATBIN_PROVIDER_CUDA) {
 		if (parent->record)

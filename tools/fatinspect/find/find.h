@@ -24,6 +24,11 @@ void inspect_tree(struct run *run, const char *root, json_t *seen, struct list *
 
 /* package.c. Returns false if the file is no package. */
 bool has_package_ending(const char *name);
+
+/* Checkpoints and test data also end in .tar or .zip; a wheel that is none is a failed download. */
+bool must_be_package(const char *name);
+#define NOT_A_PACKAGE "named like a package, but it is empty or something else"
+
 bool inspect_package(struct run *run, const char *path, const char *shown, struct list *records);
 void inspect_image_directory(struct run *run, const char *path, struct list *records);
 

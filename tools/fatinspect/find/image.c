@@ -284,7 +284,8 @@ static void apply_index(struct image *image, struct layer *index)
 	for (size_t i = 0; i < queue.count; i++) {
 		const json_t *document = ((struct layer *)queue.items[i])->document;
 
-		apply_manifest(image, json_object_get(document, "layers"));
+		if (i > 0)
+			apply_manifest(image, json_object_get(document, "layers"));
 		json_array_foreach (json_object_get(document, "manifests"), k, item) {
 			struct layer *manifest = layer_of(image, item);
 
@@ -296,10 +297,22 @@ static void apply_index(struct image *image, struct layer *index)
 	list_clear(&queue, NULL);
 }
 
+/* --extract wrote these before it was known that a later layer hides their file. */
+static void remove_extracted(const struct record *record)
+{
+	const json_t *image;
+	size_t i;
+
+	json_array_foreach (record->extracted, i, image)
+		os_remove(json_string_value(json_object_get(image, "path")));
+}
+
 static void free_finding(void *item)
 {
 	struct finding *finding = item;
 
+	for (size_t i = 0; i < finding->records.count; i++)
+		remove_extracted(finding->records.items[i]);
 	list_clear(&finding->names, free);
 	list_clear(&finding->records, free_record);
 	free(finding);

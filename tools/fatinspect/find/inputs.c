@@ -42,6 +42,10 @@ void inspect_found_file(struct run *run, const char *path, const char *shown, st
 
 	if (has_package_ending(path) && inspect_package(run, path, shown, records))
 		return;
+	if (must_be_package(path)) {
+		record_failure(shown, NOT_A_PACKAGE, records);
+		return;
+	}
 	fatbin_open(path, &options, &file, &error);
 	record_found(run, file, &error, shown, records);
 }
@@ -58,7 +62,7 @@ static int inspect_module(const struct fatbin_module *module, void *context)
 	struct os_status status = module->open_path ? os_status(module->open_path)
 						    : (struct os_status){ OS_ABSENT, false, "" };
 
-	if (is_excluded(process->run->options, module->path) ||
+	if (is_excluded(process->run->options, module->path, 0) ||
 	    !map_add(process->seen, status.kind == OS_FILE ? status.identity : module->path))
 		return 0;
 	if (module->open_path)
@@ -123,8 +127,12 @@ enum stage {
 static enum stage stage_of(const struct run *run, const char *path, json_t *seen)
 {
 	struct os_status status = os_status(path);
+	/* The user chose each part of a relative path, and not where the checkout lies. */
+	bool is_absolute = *path && (strchr("/\\", *path) || path[1] == ':');
+	size_t outside =
+		status.kind == OS_FILE && !is_absolute ? 0 : (size_t)(base_name(path) - path);
 
-	if (is_excluded(run->options, path) ||
+	if (is_excluded(run->options, path, outside) ||
 	    (status.kind == OS_FILE && !map_add(seen, status.identity)))
 		return STAGE_SKIPPED;
 	return status.kind == OS_DIRECTORY ? STAGE_DIRECTORY : STAGE_FILE;

@@ -46,6 +46,11 @@ bool has_package_ending(const char *name)
 	return found;
 }
 
+bool must_be_package(const char *name)
+{
+	return ends_with(name, ".whl") || ends_with(name, ".conda") || ends_with(name, ".deb");
+}
+
 /* Takes over the stream. */
 static struct level *enter(struct level *below, struct stream *stream, const char *shown,
 			   const char *name, struct layer *layer)
@@ -155,6 +160,8 @@ static struct level *take_member(struct run *run, struct level *level, const cha
 			return enter(level, stream, level->shown, name, layer);
 	} else if (is_binary && !stream->error) {
 		inspect_binary(run, stream, name, shown, &records);
+	} else if (must_be_package(name)) {
+		fail_stream(stream, NOT_A_PACKAGE);
 	}
 	if (stream->error)
 		record_failure(shown, stream->error, &records);
@@ -194,7 +201,8 @@ static struct level *take_entry(struct budget *budget, struct level *level,
 	else if (link && is_image_part(name))
 		set_layer_alias(add_layer(level->image, name), link);
 	if (charge(budget, level, size) && size && (type == AE_IFREG || !type) &&
-	    (!is_excluded(budget->run->options, shown) || (!level->layer && is_image_part(name))))
+	    (!is_excluded(budget->run->options, shown, strlen(shown) - strlen(name)) ||
+	     (!level->layer && is_image_part(name))))
 		level = take_member(budget->run, level, name, shown,
 				    open_member_stream(level->archive, size));
 	free(shown);

@@ -27,8 +27,9 @@ void fail_from_archive(struct stream *stream, struct archive *archive)
 {
 	const char *cause = archive_error_string(archive);
 
-	fail_stream(stream, "truncated or corrupt package: %.*s",
-		    (int)strcspn(cause ? cause : "", "\n"), cause ? cause : "");
+	if (!cause || !*cause)
+		cause = "its data cannot be unpacked";
+	fail_stream(stream, "truncated or corrupt package: %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
 /* Returns how many bytes were read, 0 at the end, or -1. */

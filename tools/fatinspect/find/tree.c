@@ -7,6 +7,7 @@
 struct walk {
 	struct run *run;
 	json_t *seen;
+	size_t root_length;
 	bool is_system_image;
 	struct list directories; /* yet to be listed, from next on */
 	size_t next;
@@ -56,6 +57,16 @@ static void visit(struct walk *walk, char *path, bool follow)
 		free(path);
 }
 
+/* Takes over path. A link must not bring back what was left out. */
+static void exclude(const struct walk *walk, char *path)
+{
+	struct os_status status = os_status(path);
+
+	if (status.kind == OS_DIRECTORY && !status.is_link)
+		map_add(walk->seen, status.identity);
+	free(path);
+}
+
 static bool has_name(const struct list *sorted, const char *name)
 {
 	return sorted->count &&
@@ -77,8 +88,8 @@ static void list_directory(struct walk *walk, const char *directory)
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = join_path(directory, names.items[i]);
 
-		if (is_excluded(walk->run->options, path))
-			free(path);
+		if (is_excluded(walk->run->options, path, walk->root_length))
+			exclude(walk, path);
 		else
 			visit(walk, path, false);
 	}
@@ -98,7 +109,9 @@ static void inspect_found(size_t index, unsigned worker, void *context)
 
 void inspect_tree(struct run *run, const char *root, json_t *seen, struct list *records)
 {
-	struct walk walk = { .run = run, .seen = seen, .records = records };
+	struct walk walk = {
+		.run = run, .seen = seen, .root_length = strlen(root), .records = records
+	};
 
 	run->scanned = true;
 	walk.is_system_image = is_system_image(root);

@@ -57,6 +57,8 @@ static bool judge(const struct run *run, const fatbin_file *file, struct record 
 	struct fatbin_check_options options = check_options(run);
 	const struct fatbin_result *result;
 
+	if (record->origin != ORIGIN_NAMED)
+		options.flags |= FATBIN_CHECK_AS_PART;
 	for (size_t i = 0; i < run->gpus.count; i++) {
 		if (fatbin_check(file, run->gpus.items[i], &options, &result, error))
 			return false;

@@ -65,10 +65,17 @@ static struct offenders find_offenders(const fatbin_file *file, const int *count
 	struct offenders offenders = { 0 };
 
 	for (size_t i = 0; (container = fatbin_file_container(file, i)); i++) {
-		bool held = holds(file, i, target->name) ||
-			    (relinkable && container->role == FATBIN_ROLE_LINKED);
+		bool held = holds(file, i, target->name);
 
-		if (counts[i] && held != wanted && !offenders.count++)
+		/* Among containers in data the program chooses, so one is enough. */
+		if (wanted && counts[i] && held && container->role == FATBIN_ROLE_DATA)
+			return (struct offenders){ 0 };
+		if (wanted ? !counts[i] || held ||
+				     (relinkable && container->role == FATBIN_ROLE_LINKED)
+			   : !held || !(counts[i] ||
+					(target->code != FATBIN_CODE_LTO && is_own_input(file, i))))
+			continue;
+		if (!offenders.count++)
 			offenders.first = i;
 	}
 	return offenders;
@@ -92,10 +99,16 @@ static void report(const fatbin_file *file, struct record *record, const char *a
 			      : text_of("at offset %llu", (unsigned long long)first->offset);
 	/* The name only helps to find the unit; a payload that does not unpack leaves it out. */
 	fatbin_image_kernels(file, offenders.first, 0, take_name, &where, NULL);
-	add_gate_failure(record->gate_failures, record->path, wanted ? "missing" : "extra", arch,
-			 "%s is %s %llu of %llu units; the first is %s", arch,
-			 wanted ? "missing from" : "extra in", (unsigned long long)offenders.count,
-			 (unsigned long long)units, where);
+	if (wanted)
+		add_gate_failure(record->gate_failures, record->path, "missing", arch,
+				 "%s is missing from %llu of %llu units; the first is %s", arch,
+				 (unsigned long long)offenders.count, (unsigned long long)units,
+				 where);
+	else
+		add_gate_failure(record->gate_failures, record->path, "extra", arch,
+				 "%s is extra in %llu unit%s; the first is %s", arch,
+				 (unsigned long long)offenders.count,
+				 offenders.count == 1 ? "" : "s", where);
 	free(where);
 }
 

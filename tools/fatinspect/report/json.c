@@ -86,14 +86,13 @@ static json_t *describe_result(const struct record *record, size_t gpu)
 
 static json_t *describe_reach(const struct run *run, const struct record *record)
 {
-	struct list alone = { (void **)&record, 1, 1 };
 	json_t *object = json_object();
 
 	for (size_t i = 0; i < run->range.count; i++) {
 		char *cc = text_of("%u.%u",
 				   DOTTED(((const struct fatbin_gpu *)run->range.items[i])->cc));
 
-		set(object, cc, json_string(fatbin_verdict_name(joint_reach(&alone, i).verdict)));
+		set(object, cc, json_string(fatbin_verdict_name(reach_of(record, i).verdict)));
 		free(cc);
 	}
 	return object;

@@ -208,7 +208,7 @@ static bool has_verdict(const struct run *run, const struct record *record)
 	for (size_t i = 0; i < run->gpus.count; i++)
 		if (verdict_of(record, i) != FATBIN_VERDICT_NONE)
 			return true;
-	return false;
+	return has_code(record);
 }
 
 static void print_notes(const struct run *run)

@@ -53,6 +53,8 @@ int fcntl(int fd, int command)
 
 static int match_any(const void *a, const void *b)
 {
+	(void)a;
+	(void)b;
 	return 0;
 }
 
