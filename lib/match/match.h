@@ -81,6 +81,15 @@ bool fb_needs_payload(const struct fb_question *question, const struct fb_outcom
 fb_status fb_check_payload(const struct fb_question *question, struct fb_outcome *outcome,
 			   struct fatbin_error *error);
 
+/* units.c */
+struct fb_outcome fb_pick_unit(const struct fb_question *question,
+			       const struct fb_container *container);
+bool fb_is_excused(const struct fb_question *question, const struct fb_outcome *outcome);
+
+/* Whether it is the output of a device link that has no image. If so, *outcome is its own. */
+bool fb_needs_relink(const struct fb_question *question, const struct fb_container *container,
+		     struct fb_outcome *outcome);
+
 /* What becomes of a whole file. */
 struct fb_judgement {
 	enum fatbin_verdict verdict;
@@ -93,7 +102,7 @@ struct fb_judgement {
 fb_status fb_judge(const struct fb_question *question, struct fb_judgement *judgement,
 		   struct fatbin_error *error);
 
-/* The units behind a partial verdict. */
+/* The units behind a partial verdict (units.c). */
 struct fb_shortfall {
 	size_t units;
 	size_t failing;

@@ -27,28 +27,6 @@ static void note(struct sample *sample, const struct fb_outcome *outcome, size_t
 		*sample = (struct sample){ weight, *outcome };
 }
 
-/* Programs that ship a unit for 'a' or 'f' targets alone ask for the GPU before they use it. */
-static bool is_excused(const struct fb_question *question, const struct fb_outcome *outcome)
-{
-	const struct fb_container *container = outcome->container;
-	bool suffixed[FATBIN_CODE_LTO + 1] = { false };
-	bool plain[FATBIN_CODE_LTO + 1] = { false };
-	enum fatbin_code code;
-
-	if (question->flags & FATBIN_CHECK_STRICT ||
-	    (outcome->cause != FB_CAUSE_NO_IMAGE && outcome->cause != FB_DOUBT_SIBLING))
-		return false;
-	for (size_t i = 0; i < container->api.image_count; i++) {
-		const struct fatbin_target *target =
-			fb_image_at(question->file, container, i)->api.target;
-
-		(target->suffix ? suffixed : plain)[target->code] = true;
-	}
-	code = suffixed[FATBIN_CODE_SASS] || plain[FATBIN_CODE_SASS] ? FATBIN_CODE_SASS
-								     : FATBIN_CODE_PTX;
-	return suffixed[code] && !plain[code];
-}
-
 static void add(const struct fb_question *question, struct tally *tally,
 		const struct fb_outcome *outcome, size_t weight)
 {
@@ -57,32 +35,10 @@ static void add(const struct fb_question *question, struct tally *tally,
 	if (fb_loads(outcome->verdict))
 		note(outcome->verdict == FATBIN_VERDICT_JIT ? &tally->jit : &tally->native, outcome,
 		     weight);
-	else if (is_excused(question, outcome))
+	else if (fb_is_excused(question, outcome))
 		note(fails ? &tally->excused_failing : &tally->excused_doubtful, outcome, weight);
 	else
 		note(fails ? &tally->failing : &tally->doubtful, outcome, weight);
-}
-
-static bool holds_lto(const fatbin_file *file, const struct fb_container *container)
-{
-	for (size_t i = 0; i < container->api.image_count; i++)
-		if (fb_image_at(file, container, i)->api.target->code == FATBIN_CODE_LTO)
-			return true;
-	return false;
-}
-
-/* An object with LTO IR gets its machine code only when it is linked. */
-static struct fb_outcome pick_unit(const struct fb_question *question,
-				   const struct fb_container *container)
-{
-	struct fb_outcome outcome = fb_pick(question, container);
-
-	if (outcome.cause == FB_CAUSE_NO_IMAGE && question->file->unlinked &&
-	    holds_lto(question->file, container) &&
-	    fb_image_at(question->file, container, 0)->api.target->cc <= question->cc) {
-		fb_doubt(&outcome, FB_DOUBT_LTO);
-	}
-	return outcome;
 }
 
 /* One pick stands for a whole group, unless payloads have to be read. */
@@ -90,7 +46,7 @@ static fb_status add_group(const struct fb_question *question, const struct fb_g
 			   struct tally *tally, struct fatbin_error *error)
 {
 	const fatbin_file *file = question->file;
-	struct fb_outcome outcome = pick_unit(question, witness_of(file, group));
+	struct fb_outcome outcome = fb_pick_unit(question, witness_of(file, group));
 
 	if (!fb_needs_payload(question, &outcome)) {
 		add(question, tally, &outcome, group->count);
@@ -104,7 +60,7 @@ static fb_status add_group(const struct fb_question *question, const struct fb_g
 		FB_TRY(fb_container_content(file, member, &content, NULL, error));
 		if (content < group->content)
 			continue;
-		outcome = pick_unit(question, member);
+		outcome = fb_pick_unit(question, member);
 		FB_TRY(fb_check_payload(question, &outcome, error));
 		add(question, tally, &outcome, group->count);
 	}
@@ -220,15 +176,6 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 	return FATBIN_OK;
 }
 
-static bool needs_relink(const struct fb_question *question, const struct fb_container *container,
-			 struct fb_outcome *outcome)
-{
-	if (container->api.role != FATBIN_ROLE_LINKED)
-		return false;
-	*outcome = fb_pick(question, container);
-	return outcome->cause == FB_CAUSE_NO_IMAGE;
-}
-
 /* How many generations a container's SASS spans. Lowers *oldest to its oldest target. */
 static unsigned width_of(const fatbin_file *file, const struct fb_container *container,
 			 uint32_t *oldest)
@@ -283,7 +230,7 @@ static fb_status tally_units(const struct fb_question *question, unsigned width,
 		if (!group->counts || width_of(file, witness_of(file, group), &own) < width)
 			continue;
 		*oldest = (uint32_t)fb_min(*oldest, own);
-		if (needs_relink(question, witness_of(file, group), &outcome)) {
+		if (fb_needs_relink(question, witness_of(file, group), &outcome)) {
 			judgement->relinked = true;
 			linked = outcome;
 		} else {
@@ -382,56 +329,5 @@ fb_status fb_judge(const struct fb_question *question, struct fb_judgement *judg
 		    FATBIN_CHECK_AS_PART)
 		*judgement =
 			(struct fb_judgement){ .verdict = FATBIN_VERDICT_NONE, .excused = true };
-	return FATBIN_OK;
-}
-
-/* Whether a container is one of the units that a verdict speaks of. */
-static fb_status is_unit(const struct fb_question *question, const struct fb_judgement *judgement,
-			 size_t index, int *unit, struct fatbin_error *error)
-{
-	struct fb_container *container = fb_container_at(question->file, index);
-	enum fb_content content;
-	struct fb_outcome outcome;
-
-	if (judgement->relinked && container->api.role == FATBIN_ROLE_INPUT) {
-		FB_TRY(fb_container_content(question->file, container, &content, NULL, error));
-		*unit = content == FB_CONTENT_CODE;
-		return FATBIN_OK;
-	}
-	*unit = 0;
-	if (needs_relink(question, container, &outcome))
-		return FATBIN_OK;
-	return fatbin_container_counts(question->file, index, unit, error);
-}
-
-fb_status fb_count_shortfall(const struct fb_question *question,
-			     const struct fb_judgement *judgement, struct fb_shortfall *shortfall,
-			     struct fatbin_error *error)
-{
-	const fatbin_file *file = question->file;
-
-	for (size_t i = 0; i < file->containers.count; i++) {
-		const struct fb_container *container = fb_container_at(file, i);
-		struct fb_outcome outcome = pick_unit(question, container);
-		bool relinked = judgement->relinked && container->api.role == FATBIN_ROLE_INPUT;
-		int unit;
-
-		FB_TRY(is_unit(question, judgement, i, &unit, error));
-		if (!unit)
-			continue;
-		shortfall->units++;
-		FB_TRY(fb_check_payload(question, &outcome, error));
-		if (outcome.verdict != FATBIN_VERDICT_FAILS ||
-		    (!relinked && is_excused(question, &outcome)))
-			continue;
-		shortfall->failing++;
-		/* The smallest is the quickest to unpack for a name. */
-		if (!shortfall->example || container->api.size < shortfall->example->api.size)
-			shortfall->example = container;
-		for (size_t k = 0; k < container->api.image_count; k++)
-			FB_TRY(fb_targets_include(&shortfall->built_for,
-						  fb_image_at(file, container, k)->api.target,
-						  error));
-	}
 	return FATBIN_OK;
 }
