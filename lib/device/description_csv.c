@@ -12,16 +12,17 @@ struct row {
 	size_t count;
 };
 
-static void split(char *line, struct row *row)
+/* False if a quotation is left open. */
+static bool split(char *line, struct row *row)
 {
 	/* Where one of these separates, a comma is a decimal mark. */
 	const char *separators = strpbrk(line, ";\t") ? ";\t" : ",";
+	bool quoted = false;
 	bool more = true;
 
 	for (row->count = 0; more && row->count < MAX_FIELDS;) {
 		char *field = line;
 		char *out = line;
-		bool quoted = false;
 
 		for (; *line && (quoted || !strchr(separators, *line)); line++) {
 			if (*line == '"')
@@ -35,6 +36,7 @@ static void split(char *line, struct row *row)
 		/* "[N/A]" and "[Not Supported]" stand for no value. */
 		row->fields[row->count++] = *field == '[' || fb_same(field, "N/A") ? "" : field;
 	}
+	return !quoted;
 }
 
 static bool is_title(const char *field, const char *title)
@@ -204,7 +206,9 @@ fb_status fb_read_csv_line(struct fb_description *description, char *line)
 	size_t columns[FB_COLUMN_COUNT] = { 0 };
 	struct row row;
 
-	split(skip_prefix(line), &row);
+	if (!split(skip_prefix(line), &row) && description->has_header)
+		return fb_fail(description->error, FATBIN_ERROR_FORMAT,
+			       "a quoted field does not end on its line");
 	if (read_header(description, &row))
 		return FATBIN_OK;
 	/* A lone field under a wider header is a prompt or a remark. */

@@ -158,6 +158,7 @@ def test_no_gpu_of_a_paste_is_lost_or_given_another_driver(tool, text, gpus):
     [
         ("Tesla T4, 12.3, 580.65.06\n", "header"),
         ("Tesla T4, 345.67, 552.22\n", "header"),
+        ('name, compute_cap\n"Tesla\nT4", 7.5\nQuadro P2000, 6.1\n', "quoted field"),
         ("GPU 0: Tesla K40c (UUID: GPU-1)\nname, compute_cap\nTesla T4, 7.5\n", "different GPUs"),
     ],
 )
