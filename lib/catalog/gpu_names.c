@@ -259,6 +259,8 @@ static fb_status refuse_unknown(const char *text, const struct squeezed *whole,
 	const struct fb_product *product;
 	struct squeezed query;
 
+	if (!error)
+		return FATBIN_ERROR_ARGUMENT;
 	squeeze(skip_maker(whole->text), &query);
 	for (size_t i = 0; (product = fb_product_at(i)); i++) {
 		size_t own = distance_to(&query, product->name);

@@ -111,7 +111,7 @@ static uint64_t hash_text(uint64_t hash, const char *text, size_t length)
 
 static uint64_t marked(uint64_t hash, enum mark mark)
 {
-	return hash_byte(hash_byte(hash, 0), mark);
+	return hash_byte(hash_byte(hash, 0), (int)mark);
 }
 
 static void add_mark(struct layer *layer, uint64_t hash, enum mark mark)
