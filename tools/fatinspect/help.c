@@ -1,16 +1,16 @@
 #include "base/output.h"
 #include "options.h"
 
-static const char *const help[] = {
+static const char help[] =
 	"Usage: fatinspect [options] PATH...\n"
 	"Lists the CUDA code in programs, libraries, packages and directories, and tells whether\n"
-	"it will load on your GPU. Nothing that is inspected is run.\n",
+	"it will load on your GPU. Nothing that is inspected is run.\n"
 
 	"\nWhich GPU (default: those of this machine)\n"
 	"  --gpu GPU          8.6, sm_86 or a name such as \"RTX 3070\"; may be repeated\n"
 	"  --driver DRIVER    a CUDA level (12.4) or driver version (550.54.14) for named GPUs\n"
 	"  --machine FILE     saved output of nvidia-smi or deviceQuery; - is standard input\n"
-	"  --jit MODE         auto, force (PTX only) or off (no PTX)\n",
+	"  --jit MODE         auto, force (PTX only) or off (no PTX)\n"
 
 	"\nWhich files\n"
 	"  --no-deps          leave out the libraries that a named file needs\n"
@@ -19,14 +19,14 @@ static const char *const help[] = {
 	"  --all              also list the files that hold no device code\n"
 	"  --deep             also search data sections, and read the PTX that would be used\n"
 	"  --strict           count every unit, even those that a program keeps for other GPUs\n"
-	"  --vendor           judge like NVIDIA's libraries, which choose their code by GPU\n",
+	"  --vendor           judge like NVIDIA's libraries, which choose their code by GPU\n"
 
 	"\nGates\n"
 	"  --require LIST     every unit has these images: \"sm_80,compute_120\",\n"
 	"                     \"80-real;120-virtual\" or \"8.0 12.0+PTX\"\n"
 	"  --exact            and no others\n"
 	"  --max-size SIZE    the device code takes at most SIZE, such as 200M\n"
-	"  --diff OLD         compare with an earlier release; fails if a GPU is lost\n",
+	"  --diff OLD         compare with an earlier release; fails if a GPU is lost\n"
 
 	"\nContents\n"
 	"  --images           every container and image\n"
@@ -38,21 +38,19 @@ static const char *const help[] = {
 	"  --overwrite        let extraction replace files\n"
 	"  --verify           check each prediction by loading the code. This hands the file's\n"
 	"                     device code to the driver, in a child process; no kernel is run\n"
-	"  --timeout SECONDS  how long one load may take (default 120)\n",
+	"  --timeout SECONDS  how long one load may take (default 120)\n"
 
 	"\nOutput\n"
 	"  --json             one JSON document on standard output\n"
 	"  --color WHEN       auto, always or never\n"
 	"  --jobs N           how many threads to use (default: one for each processor)\n"
 	"  --help             this text\n"
-	"  --version          the release\n",
+	"  --version          the release\n"
 
 	"\nExit status: 0 all loads, 1 something fails, 2 wrong usage or a file cannot be read,\n"
-	"3 it cannot be told.\n",
-};
+	"3 it cannot be told.\n";
 
 void print_help(void)
 {
-	for (size_t i = 0; i < COUNT(help); i++)
-		say_verbatim(help[i], strlen(help[i]));
+	say_verbatim(help, strlen(help));
 }
