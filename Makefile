@@ -44,7 +44,7 @@ $(BUILD)/obj/lib/%.o: lib/%.c
 # The tool does not get -Ilib: it sees the public header only.
 $(BUILD)/obj/tools/%.o: tools/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -Itools/fatinspect $(TOOL_CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) -Itools/fatinspect -MMD -MP -c $< -o $@
 
 $(BUILD)/libfatbin.a: $(LIB_OBJECTS)
 	rm -f $@

@@ -13,11 +13,6 @@ static json_t *describe_image(const struct fatbin_image *image)
 		image->ptx_isa ? json_sprintf("%u.%u", DOTTED(image->ptx_isa)) : json_null());
 }
 
-static json_t *number_or_null(int number)
-{
-	return number < 0 ? json_null() : json_integer(number);
-}
-
 static bool add_container(const struct run *run, const fatbin_file *file, size_t index,
 			  json_t *containers, struct fatbin_error *error)
 {
@@ -45,8 +40,8 @@ static bool add_container(const struct run *run, const fatbin_file *file, size_t
 		if (fatbin_container_pick(file, index, run->gpus.items[i], &options, &pick, error))
 			return false;
 		json_array_append_new(results, json_pack("{so so}", "cuda_error",
-							 number_or_null(pick.cuda_error), "image",
-							 number_or_null(pick.image)));
+							 json_stated(pick.cuda_error), "image",
+							 json_stated(pick.image)));
 	}
 	return true;
 }

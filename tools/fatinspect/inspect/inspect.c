@@ -37,6 +37,11 @@ json_t *json_text(const char *text)
 	return string;
 }
 
+json_t *json_stated(int64_t figure)
+{
+	return figure < 0 ? json_null() : json_integer(figure);
+}
+
 static void take_stock(const fatbin_file *file, struct record *record)
 {
 	const struct fatbin_info *info = fatbin_file_info(file);

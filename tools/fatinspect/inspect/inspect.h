@@ -19,6 +19,9 @@ bool works_on_payloads(const struct options *options);
 /* A JSON string that is valid whatever the bytes are; null for NULL. */
 json_t *json_text(const char *text);
 
+/* A figure, or null for the library's -1. */
+json_t *json_stated(int64_t figure);
+
 /* The parts of make_record(). Each returns false after setting the error. */
 bool list_containers(const struct run *run, const fatbin_file *file, struct record *record,
 		     struct fatbin_error *error);

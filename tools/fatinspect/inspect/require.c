@@ -66,16 +66,18 @@ static struct offenders find_offenders(const fatbin_file *file, const int *count
 
 	for (size_t i = 0; (container = fatbin_file_container(file, i)); i++) {
 		bool held = holds(file, i, target->name);
+		bool offends;
 
 		/* Among containers in data the program chooses, so one is enough. */
 		if (wanted && counts[i] && held && container->role == FATBIN_ROLE_DATA)
 			return (struct offenders){ 0 };
-		if (wanted ? !counts[i] || held ||
-				     (relinkable && container->role == FATBIN_ROLE_LINKED)
-			   : !held || !(counts[i] ||
-					(target->code != FATBIN_CODE_LTO && is_own_input(file, i))))
-			continue;
-		if (!offenders.count++)
+		if (wanted)
+			offends = counts[i] && !held &&
+				  !(relinkable && container->role == FATBIN_ROLE_LINKED);
+		else
+			offends = held && (counts[i] || (target->code != FATBIN_CODE_LTO &&
+							 is_own_input(file, i)));
+		if (offends && !offenders.count++)
 			offenders.first = i;
 	}
 	return offenders;

@@ -9,11 +9,6 @@ static void set(json_t *object, const char *key, json_t *value)
 	json_object_set_new(object, key, value);
 }
 
-static json_t *stated(int64_t figure)
-{
-	return figure < 0 ? json_null() : json_integer(figure);
-}
-
 static json_t *positive(uint64_t figure)
 {
 	return figure ? json_integer((json_int_t)figure) : json_null();
@@ -43,7 +38,7 @@ static json_t *describe_gpus(const struct list *gpus, const enum fatbin_verdict 
 		set(device, "cc", json_cc(gpu->cc));
 		set(device, "architecture", json_text(gpu->architecture));
 		set(device, "cores_per_sm", positive(gpu->cores_per_sm));
-		set(device, "index", stated(gpu->index));
+		set(device, "index", json_stated(gpu->index));
 		set(device, "uuid", json_text(gpu->uuid));
 		set(device, "driver_cuda", json_cuda(gpu->driver_cuda));
 		set(device, "driver_version", json_text(gpu->driver_version));
@@ -71,7 +66,7 @@ static json_t *describe_result(const struct record *record, size_t gpu)
 	if (record->missing)
 		json_array_append_new(advice, json_string(MISSING_ADVICE));
 	set(object, "verdict", json_string(fatbin_verdict_name(result->verdict)));
-	set(object, "cuda_error", stated(result->cuda_error));
+	set(object, "cuda_error", json_stated(result->cuda_error));
 	set(object, "message", json_text(result->message));
 	set(object, "reason", json_text(result->reason));
 	set(object, "advice", advice);
@@ -106,10 +101,11 @@ static json_t *describe_kernel(const struct run *run, const struct kernel *kerne
 	for (size_t i = 0; i < kernel->image_count; i++) {
 		const struct kernel_image *image = &kernel->images[i];
 
-		json_array_append_new(images, json_pack("{ss so so so}", "arch", image->arch,
-							"registers", stated(image->registers),
-							"shared_bytes", stated(image->shared_bytes),
-							"code_bytes", stated(image->code_bytes)));
+		json_array_append_new(images,
+				      json_pack("{ss so so so}", "arch", image->arch, "registers",
+						json_stated(image->registers), "shared_bytes",
+						json_stated(image->shared_bytes), "code_bytes",
+						json_stated(image->code_bytes)));
 	}
 	for (size_t i = 0; i < run->gpus.count; i++)
 		if (kernel->missing_on[i])
