@@ -10,7 +10,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 LIB_PACKAGES := libelf zlib libzstd liblz4
-TOOL_PACKAGES := libarchive jansson
+TOOL_PACKAGES := libarchive jansson libsquashfs1 libisal
 
 ifeq ($(PLATFORM),posix)
 OTHER_PLATFORM := win32
@@ -29,8 +29,10 @@ COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 
 sources_in = $(filter-out %_$(OTHER_PLATFORM).c,$(sort $(wildcard $(1)/*.c $(1)/*/*.c)))
 LIB_SOURCES := $(call sources_in,lib)
-TOOL_SOURCES := $(call sources_in,tools/fatinspect)
+COMMON_SOURCES := $(call sources_in,tools/common)
+TOOL_SOURCES := $(call sources_in,tools/fatinspect) $(COMMON_SOURCES)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+COMMON_OBJECTS := $(COMMON_SOURCES:%.c=$(BUILD)/obj/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 .DEFAULT_GOAL := all
@@ -41,10 +43,10 @@ $(BUILD)/obj/lib/%.o: lib/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -Ilib $(LIB_CFLAGS) -MMD -MP -c $< -o $@
 
-# The tool does not get -Ilib: it sees the public header only.
+# The tools do not get -Ilib: they see the public header only.
 $(BUILD)/obj/tools/%.o: tools/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -Itools/fatinspect -MMD -MP -c $< -o $@
+	$(COMPILE) -Itools -Itools/$(firstword $(subst /, ,$*)) -MMD -MP -c $< -o $@
 
 $(BUILD)/libfatbin.a: $(LIB_OBJECTS)
 	rm -f $@

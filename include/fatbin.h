@@ -19,13 +19,13 @@
  * Growth     Options start with their own size: zero the struct, set .size = sizeof, then set what
  *            you need. NULL options mean all defaults. Structs that the library returns gain
  *            fields at the end, so never copy, allocate or index them. Enums gain values.
- * Text       UTF-8. Sentences and names from a file are free of control characters; their wording
- *            may change, so branch on the enums and numbers.
- * Numbers    A compute capability is 10 * major + minor (86 is 8.6), and so is a PTX ISA version.
- *            A CUDA version is 1000 * major + 10 * minor (12040 is 12.4). Zero is "not known",
- *            unless a field says otherwise.
+ * Lists      A field of type "const T *const *" is a list that ends with NULL. It is never NULL
+ *itself. Text       UTF-8. Sentences and names from a file are free of control characters; their
+ *wording may change, so branch on the enums and numbers. Numbers    A compute capability is 10 *
+ *major + minor (86 is 8.6), and so is a PTX ISA version. A CUDA version is 1000 * major + 10 *
+ *minor (12040 is 12.4). Zero is "not known", unless a field says otherwise.
  *
- * Everything here is in version 1.0.
+ * What is not marked "Since 1.1" is in version 1.0.
  */
 #ifndef LIBFATBIN_H
 #define LIBFATBIN_H
@@ -34,7 +34,7 @@
 #include <stdint.h>
 
 /* The release of this header. */
-#define LIBFATBIN_VERSION "1.0.0"
+#define LIBFATBIN_VERSION "1.1.0"
 
 /* On Windows, define LIBFATBIN_STATIC when linking the static library. */
 #if defined(LIBFATBIN_STATIC)
@@ -75,6 +75,15 @@ struct fatbin_error {
 	uint64_t offset; /* where a file is damaged; else 0 */
 	char text[1008]; /* the cause, without the name of the file */
 };
+
+/*
+ * The length in bytes of the character that text starts with, or 0 if it is not UTF-8, is a control
+ * character or sets the direction of text. Since 1.1.
+ */
+FATBIN_API size_t fatbin_printable_length(const char *text);
+
+/* Copies size bytes from offset into buffer. Returns 0 if it could. Threads may call it at once. */
+typedef int fatbin_byte_reader(void *context, uint64_t offset, void *buffer, size_t size);
 
 /* ---- Targets -------------------------------------------------------------------------------- */
 
@@ -244,6 +253,7 @@ struct fatbin_container {
 	uint64_t size;
 	size_t image_count;
 	enum fatbin_role role;
+	int loose; /* a bare cubin or PTX text among a file's data, with no header. Since 1.1 */
 };
 
 /* How a payload is stored. */
@@ -262,6 +272,9 @@ struct fatbin_image {
 	uint32_t ptx_isa;     /* PTX only */
 	enum fatbin_compression compression;
 	int opaque; /* scrambled by the compiler, as LTO IR is: it is read as stored */
+	/* Packed in one block with others (nvcc --concat), of which stored_size is a share.
+	 * Since 1.1 */
+	int concatenated;
 };
 
 /* The index-th container, in the order of the file. */
@@ -295,6 +308,7 @@ struct fatbin_kernel {
 	int64_t registers;
 	int64_t shared_bytes;
 	int64_t code_bytes;
+	int stub; /* all that it does is trap, print or return. Since 1.1 */
 };
 
 /* Receives a kernel, which is valid during the call only. Returns nonzero to stop. */
@@ -345,6 +359,14 @@ enum fatbin_visibility {
 	FATBIN_GPU_UNCERTAIN = 2 /* CUDA_VISIBLE_DEVICES numbers it in an order that NVML lacks */
 };
 
+/* The system that a GPU is in, which decides how drivers are numbered. Since 1.1. */
+enum fatbin_system {
+	FATBIN_SYSTEM_UNKNOWN = 0,
+	FATBIN_SYSTEM_LINUX = 1,
+	FATBIN_SYSTEM_WINDOWS = 2,
+	FATBIN_SYSTEM_WSL = 3 /* Linux programs on the driver of Windows */
+};
+
 /* A GPU with its driver. Only the library makes these. */
 struct fatbin_gpu {
 	const char *name;	    /* "" for a bare compute capability */
@@ -358,6 +380,11 @@ struct fatbin_gpu {
 	int index;	      /* its number in CUDA or in a description, or -1 */
 	enum fatbin_jit jit;  /* AUTO, FORCE, OFF or NEITHER */
 	enum fatbin_visibility visibility;
+	/* Since 1.1. */
+	enum fatbin_system system;
+	int live;     /* it is in the computer that runs this code */
+	int arm_host; /* it is sold only with an Arm processor: GH200, DGX Spark, Jetsons */
+	int forward_compatible; /* NVIDIA's cuda-compat package works with it */
 };
 
 /* Why a live machine shows no GPU. */
@@ -403,6 +430,9 @@ FATBIN_API const struct fatbin_gpu *fatbin_machine_gpu(const fatbin_machine *mac
 FATBIN_API enum fatbin_trouble fatbin_machine_trouble(const fatbin_machine *machine,
 						      const char **sentence);
 
+/* The index-th sentence on what a description left out, cut short or put in doubt. Since 1.1. */
+FATBIN_API const char *fatbin_machine_note(const fatbin_machine *machine, size_t index);
+
 /* Releases a machine and its GPUs. */
 FATBIN_API void fatbin_machine_free(fatbin_machine *machine);
 
@@ -432,8 +462,12 @@ enum fatbin_check_flag {
 	/*
 	 * The file was met as a part of a program, not asked for itself. A library that programs
 	 * link but use on some GPUs only, as PyTorch does cuSPARSELt, is then NONE on the others.
+	 * A set does without this flag: it gives such a library the need FATBIN_NEED_OPTIONAL.
 	 */
-	FATBIN_CHECK_AS_PART = 8
+	FATBIN_CHECK_AS_PART = 8,
+	/* Only the verdict, cause, target and oldest driver, which take the least reading.
+	 * Since 1.1 */
+	FATBIN_CHECK_BRIEF = 16
 };
 
 /* Options of fatbin_check() and fatbin_container_pick(). */
@@ -457,6 +491,93 @@ FATBIN_API enum fatbin_status fatbin_container_pick(const fatbin_file *file, siz
 						    struct fatbin_pick *pick,
 						    struct fatbin_error *error);
 
+/* Why code does not load, or why that cannot be told. Since 1.1. */
+enum fatbin_cause {
+	FATBIN_CAUSE_NONE = 0,
+	FATBIN_CAUSE_GPU_TOO_OLD = 1, /* all of the code is for later GPUs */
+	FATBIN_CAUSE_NO_IMAGE = 2,    /* none of the code fits, though some is for earlier GPUs */
+	FATBIN_CAUSE_JIT_DISABLED = 3,
+	FATBIN_CAUSE_JIT_FORCED = 4,
+	FATBIN_CAUSE_PTX_TOO_NEW = 5,
+	FATBIN_CAUSE_PTX_TOO_OLD = 6,
+	FATBIN_CAUSE_PTX_NOT_ASCII = 7,
+	FATBIN_CAUSE_PTX_32_BIT = 8,
+	FATBIN_CAUSE_CUBIN_TOO_NEW = 9,
+	FATBIN_CAUSE_COMPRESSION = 10,	/* the driver cannot unpack it */
+	FATBIN_CAUSE_CONCATENATED = 11, /* the driver passes over entries made by nvcc --concat */
+	FATBIN_CAUSE_RUNTIME_TOO_NEW = 12,
+	FATBIN_CAUSE_GPU_DROPPED = 13, /* the driver no longer supports the GPU */
+	FATBIN_CAUSE_GPU_TOO_NEW = 14, /* the driver is older than the GPU */
+	FATBIN_CAUSE_IN_DOUBT =
+		15, /* the evidence on what the driver does is missing or conflicts */
+	FATBIN_CAUSE_NOT_LINKED = 16, /* a link that is still to come decides */
+	FATBIN_CAUSE_UNREADABLE = 17,
+	FATBIN_CAUSE_LIBRARY_MISSING = 18,
+	FATBIN_CAUSE_COMPILER = 19, /* a compiler that it runs does not fit the GPU or the driver */
+	FATBIN_CAUSE_STUB_DRIVER =
+		20 /* the loader finds the toolkit's stub in place of the driver */
+};
+
+/* The name of a cause: its constant in lower case with hyphens, as in "gpu-too-old". Since 1.1. */
+FATBIN_API const char *fatbin_cause_name(enum fatbin_cause cause);
+
+/* Ways to remove a cause. Since 1.1. */
+enum fatbin_remedy_kind {
+	FATBIN_REMEDY_DRIVER = 0,      /* install another driver */
+	FATBIN_REMEDY_INSTALL = 1,     /* install another package, or another release of one */
+	FATBIN_REMEDY_REBUILD = 2,     /* for whoever has the source */
+	FATBIN_REMEDY_ENVIRONMENT = 3, /* set or unset a variable */
+	FATBIN_REMEDY_OTHER_GPU = 4,   /* use another GPU of the same computer */
+	FATBIN_REMEDY_OTHER_BUILD = 5, /* use, or ask its makers for, another build */
+	FATBIN_REMEDY_COMPAT = 6, /* NVIDIA's cuda-compat package, in place of a newer driver */
+	FATBIN_REMEDY_EDIT = 7	  /* compile its PTX ahead of time, with fatedit */
+};
+
+/* The name of a kind of remedy, made as that of a cause is: "other-gpu". Since 1.1. */
+FATBIN_API const char *fatbin_remedy_kind_name(enum fatbin_remedy_kind kind);
+
+/* One thing that can be done. Fields that do not apply are 0 or NULL. Since 1.1. */
+struct fatbin_remedy {
+	enum fatbin_remedy_kind kind;
+	uint32_t driver_cuda; /* DRIVER and COMPAT: the level to reach */
+	const char *text;
+	const char *command; /* one line for a shell */
+	const char *driver;  /* DRIVER: the oldest version that will do */
+	const char *target;  /* REBUILD and EDIT: the target to add */
+	const char *package; /* INSTALL */
+	const char *version; /* INSTALL */
+};
+
+/* One cause, with what removes it. Since 1.1. */
+struct fatbin_problem {
+	enum fatbin_cause cause;
+	int cuda_error;	     /* -1 if unknown */
+	const char *message; /* the text of that error as programs print it, or NULL */
+	const char *reason;
+	size_t units;				     /* how many have this cause; 0 if all do */
+	const struct fatbin_remedy *const *remedies; /* most useful first */
+};
+
+/* Risks that are not known to be failures. Since 1.1. */
+enum fatbin_caution_kind {
+	FATBIN_CAUTION_OPTIONAL = 0, /* a part that is taken to be optional has no image */
+	FATBIN_CAUTION_STUBS = 1,    /* kernels load, but only trap, print or return */
+	FATBIN_CAUTION_COMPILER = 2, /* a compiler that may run later does not fit */
+	FATBIN_CAUTION_HOST = 3	     /* the host code is for another processor than the GPU's */
+};
+
+/* The name of a kind of caution: "optional", "stubs", "compiler" or "host". Since 1.1. */
+FATBIN_API const char *fatbin_caution_kind_name(enum fatbin_caution_kind kind);
+
+/* One risk. Since 1.1. */
+struct fatbin_caution {
+	enum fatbin_caution_kind kind;
+	const char *text;
+	const char *const
+		*symbols; /* a few mangled kernels that it concerns, as text quotes them */
+	const struct fatbin_remedy *const *remedies;
+};
+
 /* The verdict of one file on one GPU. It outlives both. */
 struct fatbin_result {
 	enum fatbin_verdict verdict;
@@ -471,6 +592,11 @@ struct fatbin_result {
 	size_t units;
 	size_t units_failing;
 	const char *symbol; /* a mangled kernel or variable that will fail, if one has a name */
+	/* Since 1.1. */
+	enum fatbin_cause cause;		      /* the one that cuda_error comes from */
+	const struct fatbin_problem *const *problems; /* one for each cause, that one first */
+	const struct fatbin_remedy *const *remedies;  /* those of all problems, each once */
+	const struct fatbin_caution *const *cautions;
 };
 
 /* Judges a file on a GPU. Release the result with fatbin_result_free(). */
@@ -498,6 +624,40 @@ FATBIN_API const struct fatbin_advice *fatbin_result_advice(const struct fatbin_
 
 /* Releases a result of fatbin_check(). */
 FATBIN_API void fatbin_result_free(const struct fatbin_result *result);
+
+/* ---- Requirements. Since 1.1 ---------------------------------------------------------------- */
+
+/* A target that units lack, or have although it was not asked for. */
+struct fatbin_violation {
+	const struct fatbin_target *target;
+	int extra;
+	size_t units; /* how many break the requirement */
+	size_t units_checked;
+	size_t container;   /* the first that does */
+	const char *symbol; /* a mangled kernel or variable of it, or NULL */
+};
+
+/* Receives a violation, which is valid during the call only. Returns nonzero to stop. */
+typedef int fatbin_violation_visitor(const struct fatbin_violation *violation, void *context);
+
+/*
+ * Requires that every unit which counts has each of the targets and, if exact is nonzero, no
+ * others. Of the options' flags, only FATBIN_CHECK_VENDOR narrows the units.
+ */
+FATBIN_API enum fatbin_status fatbin_require(const fatbin_file *file, const fatbin_targets *targets,
+					     int exact, const struct fatbin_check_options *options,
+					     fatbin_violation_visitor *visit, void *context,
+					     struct fatbin_error *error);
+
+/*
+ * Sets *units to how many of the units that count have an image of the target which one of the
+ * GPUs would load.
+ */
+FATBIN_API enum fatbin_status fatbin_target_use(const fatbin_file *file,
+						const struct fatbin_target *target,
+						const struct fatbin_gpu *const *gpus,
+						size_t gpu_count, size_t *units,
+						struct fatbin_error *error);
 
 /* ---- Processes ------------------------------------------------------------------------------ */
 

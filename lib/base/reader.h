@@ -8,12 +8,21 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-/* A file or a block of memory. Threads may share one. */
+/*
+ * A block of memory or an open file. Once released, it reads through path or fetch if it is given
+ * one, and else not at all. Threads may share one.
+ */
 struct fb_source {
 	const uint8_t *memory; /* or NULL */
-	int fd;
+	int fd;		       /* or -1 */
 	uint64_t size;
+	const char *path; /* opened anew for each read */
+	fatbin_byte_reader *fetch;
+	void *context;
 };
+
+/* Lets go of the memory or the descriptor. */
+void fb_source_release(struct fb_source *source);
 
 fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *buffer, size_t size,
 			 struct fatbin_error *error);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fatbin.h"
+
 static bool reserve(struct fb_text *text, size_t more)
 {
 	size_t capacity = 2 * (text->length + more) + 128;
@@ -54,9 +56,9 @@ char *fb_text_take(struct fb_text *text)
 	return string;
 }
 
-/* The length of the character at s, or 0 if it is malformed or would steer a terminal. */
-static size_t printable_length(const unsigned char *s)
+size_t fatbin_printable_length(const char *text)
 {
+	const unsigned char *s = (const unsigned char *)text;
 	static const uint32_t smallest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
 	size_t length = s[0] >= 0xf0 ? 4 : s[0] >= 0xe0 ? 3 : 2;
 	uint32_t c = s[0] & (0x7fU >> length);
@@ -79,7 +81,7 @@ static size_t printable_length(const unsigned char *s)
 void fb_make_printable(char *string)
 {
 	while (*string) {
-		size_t length = printable_length((const unsigned char *)string);
+		size_t length = fatbin_printable_length(string);
 
 		if (length)
 			string += length;

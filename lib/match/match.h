@@ -3,7 +3,7 @@
 #define FB_MATCH_H
 
 #include "catalog/catalog.h"
-#include "read/file.h"
+#include "inventory/inventory.h"
 
 #define FB_NEWEST_DRIVER UINT32_MAX
 

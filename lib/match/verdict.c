@@ -54,7 +54,7 @@ static fb_status add_group(const struct fb_question *question, const struct fb_g
 	}
 	for (size_t i = 0; i < group->count; i++) {
 		struct fb_container *member =
-			fb_container_at(file, file->grouped[group->first + i]);
+			fb_container_at(file, file->units.grouped[group->first + i]);
 		enum fb_content content;
 
 		FB_TRY(fb_container_content(file, member, &content, NULL, error));
@@ -136,7 +136,7 @@ static fb_status relink(const struct fb_question *question, const struct fb_outc
 	struct tally inputs = { 0 };
 
 	strict.flags |= FATBIN_CHECK_STRICT;
-	for (size_t i = 0; i < question->file->groups.count; i++) {
+	for (size_t i = 0; i < question->file->units.groups.count; i++) {
 		const struct fb_group *group = fb_group_at(question->file, i);
 		struct tally own = { 0 };
 
@@ -201,7 +201,7 @@ static unsigned widest(const fatbin_file *file)
 	uint32_t oldest = 0;
 	unsigned most = 0;
 
-	for (size_t i = 0; i < file->groups.count; i++) {
+	for (size_t i = 0; i < file->units.groups.count; i++) {
 		const struct fb_group *group = fb_group_at(file, i);
 		unsigned width =
 			group->counts ? width_of(file, witness_of(file, group), &oldest) : 0;
@@ -222,7 +222,7 @@ static fb_status tally_units(const struct fb_question *question, unsigned width,
 	*tally = (struct tally){ 0 };
 	*oldest = UINT32_MAX;
 	judgement->relinked = false;
-	for (size_t i = 0; i < file->groups.count; i++) {
+	for (size_t i = 0; i < file->units.groups.count; i++) {
 		const struct fb_group *group = fb_group_at(file, i);
 		struct fb_outcome outcome;
 		uint32_t own = UINT32_MAX;
@@ -278,14 +278,14 @@ static fb_status judge_units(const struct fb_question *question, struct fb_judge
 	shallow.flags &= ~(uint64_t)FATBIN_CHECK_DEEP;
 	FB_TRY(tally_units(&shallow, 0, &oldest, &tally, judgement, error));
 	conclude_all(&tally, judgement);
-	if (vendor && !file->pooled && serves(&tally) &&
+	if (vendor && !file->units.pooled && serves(&tally) &&
 	    (!fb_loads(judgement->verdict) || judgement->excused))
 		return judge_vendor(question, judgement, error);
 	/* Where one loading unit is enough, SASS settles it before any PTX is read. */
-	if (question->flags != shallow.flags && !(file->pooled && tally.native.weight))
+	if (question->flags != shallow.flags && !(file->units.pooled && tally.native.weight))
 		FB_TRY(tally_units(question, 0, &oldest, &tally, judgement, error));
 	judgement->excused = false;
-	(file->pooled ? conclude_any : conclude_all)(&tally, judgement);
+	(file->units.pooled ? conclude_any : conclude_all)(&tally, judgement);
 	return FATBIN_OK;
 }
 

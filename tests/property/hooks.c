@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 #include "property.h"
-#include "read/payload.h"
+#include "inventory/payload.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAP(type, name, ...)                                                                      \

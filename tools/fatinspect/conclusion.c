@@ -1,7 +1,7 @@
 #include "conclusion.h"
 
-#include "base/output.h"
-#include "inspect/inspect.h"
+#include "common/output.h"
+#include "actions/inspect.h"
 
 json_t *json_cc(uint32_t cc)
 {

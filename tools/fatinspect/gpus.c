@@ -1,5 +1,5 @@
 /* Which GPUs a run judges against. */
-#include "base/os.h"
+#include "common/os.h"
 #include "run.h"
 
 /* One more byte than the library takes, so that it is the one to refuse. */

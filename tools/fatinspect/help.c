@@ -1,4 +1,4 @@
-#include "base/output.h"
+#include "common/output.h"
 #include "options.h"
 
 static const char help[] =

@@ -1,7 +1,9 @@
 /* fatinspect: options, then GPUs, then files, then a conclusion, then a report. */
 #include "find/find.h"
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 #include "report/report.h"
+
+const char program_name[] = "fatinspect";
 
 static void *allocate(size_t size)
 {

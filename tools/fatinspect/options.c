@@ -2,7 +2,7 @@
 
 #include <getopt.h>
 
-#include "base/os.h"
+#include "common/os.h"
 
 #define DEFAULT_TIMEOUT 120
 #define MAX_JOBS 256

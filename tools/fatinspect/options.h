@@ -4,7 +4,7 @@
 
 #include <fatbin.h>
 
-#include "base/util.h"
+#include "common/util.h"
 
 /* A --gpu or a --machine. They keep the order in which they were given. */
 struct gpu_source {

@@ -1,6 +1,6 @@
 /* --sizes and --diff, which speak of all files together. */
 #include "conclusion.h"
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 
 /* Several named GPUs may share a compute capability. */
 static void add_gpu(json_t *list, const struct fatbin_gpu *gpu)

@@ -12,8 +12,8 @@ TIDY_WIN32_FLAGS = --target=$(MINGW) -isystem $(WINDOWS_PREFIX)/include -D_WIN32
 
 # $(call tidy,FILES,FLAGS[,OPTIONS])
 tidy_with = printf '%s\n' $(1) | xargs -r -P "$$(nproc)" -I{} clang-tidy --quiet $(3) {} -- $(2)
-tidy = $(call tidy_with,$(filter tools/fatinspect/%,$(1)),$(2) -Itools/fatinspect,$(3)) && \
-	$(call tidy_with,$(filter-out tools/fatinspect/%,$(1)),$(2) -Ilib,$(3))
+tidy = $(call tidy_with,$(filter tools/%,$(1)),$(2) -Itools -Itools/fatinspect -Itools/fatedit,$(3)) && \
+	$(call tidy_with,$(filter-out tools/%,$(1)),$(2) -Ilib,$(3))
 
 .PHONY: lint lint-c lint-windows lint-python lint-shell format
 

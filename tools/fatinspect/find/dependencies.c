@@ -2,7 +2,7 @@
  */
 #include "find/find.h"
 #include "find/loader.h"
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 
 /* Each keeps a descriptor open, and a process commonly has 1,024. */
 #define MAX_LIBRARIES 900

@@ -2,7 +2,7 @@
 #ifndef FATINSPECT_FIND_H
 #define FATINSPECT_FIND_H
 
-#include "base/os.h"
+#include "common/os.h"
 #include "run.h"
 
 /* inputs.c */

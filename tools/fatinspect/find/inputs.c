@@ -1,5 +1,5 @@
 #include "find/find.h"
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 
 void record_failure(const char *shown, const char *cause, struct list *records)
 {

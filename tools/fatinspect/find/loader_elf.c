@@ -1,5 +1,5 @@
 /* The search order of glibc's ld.so. */
-#include "base/os.h"
+#include "common/os.h"
 #include "find/loader.h"
 
 #define MAX_PATH_LENGTH 4096

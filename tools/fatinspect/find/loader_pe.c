@@ -1,5 +1,5 @@
 /* Windows' standard search order for DLLs, which ignores case on any system. */
-#include "base/os.h"
+#include "common/os.h"
 #include "find/loader.h"
 
 bool is_system_dll(const char *name)

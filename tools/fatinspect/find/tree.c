@@ -1,8 +1,8 @@
 /* Directories. The walk is sequential, so that it always picks the same name for a file. */
-#include "base/output.h"
-#include "base/parallel.h"
+#include "common/output.h"
+#include "common/parallel.h"
 #include "find/find.h"
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 
 struct walk {
 	struct run *run;

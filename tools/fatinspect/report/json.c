@@ -1,5 +1,5 @@
 /* The JSON report. docs/report.schema.json describes it. */
-#include "inspect/inspect.h"
+#include "actions/inspect.h"
 #include "report/report.h"
 
 #define SCHEMA 1

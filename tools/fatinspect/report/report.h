@@ -2,7 +2,7 @@
 #ifndef FATINSPECT_REPORT_H
 #define FATINSPECT_REPORT_H
 
-#include "base/output.h"
+#include "common/output.h"
 #include "conclusion.h"
 
 #define MISSING_REASON "This CUDA library was not found, so its code could not be checked."

@@ -1,4 +1,4 @@
-#include "base/demangle.h"
+#include "common/demangle.h"
 #include "report/report.h"
 
 #define VERDICT_WIDTH 14

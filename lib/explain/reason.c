@@ -1,0 +1,278 @@
+/* Why a verdict is what it is, for a reader who is no CUDA expert. */
+#include "explain/result.h"
+
+/* How the images of a failing container relate to the GPU. */
+struct survey {
+	uint32_t oldest;
+	const struct fatbin_target *near_sass; /* of the GPU's generation */
+	const struct fatbin_target *ptx;       /* the oldest */
+	bool has_lto;
+};
+
+static struct survey survey_container(const struct fb_case *c)
+{
+	const struct fb_container *container = c->judgement.outcome.container;
+	struct survey survey = { .oldest = UINT32_MAX };
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(c->question.file, container, i);
+		const struct fatbin_target *target = image->api.target;
+
+		survey.has_lto |= target->code == FATBIN_CODE_LTO;
+		if (target->code == FATBIN_CODE_LTO || fb_is_left_out(&c->question, image))
+			continue;
+		survey.oldest = (uint32_t)fb_min(survey.oldest, target->cc);
+		if (target->code == FATBIN_CODE_PTX && (!survey.ptx || target->cc < survey.ptx->cc))
+			survey.ptx = target;
+		if (target->code == FATBIN_CODE_SASS && target->cc / 10 == c->question.cc / 10 &&
+		    (!survey.near_sass || target->cc <= c->question.cc))
+			survey.near_sass = target;
+	}
+	return survey;
+}
+
+static void say_reach(const struct fatbin_target *target, struct fb_text *text)
+{
+	if (target->suffix == 'a')
+		fb_text_add(text, "works on %u.%u GPUs only", FB_DOTTED(target->cc));
+	else if (target->suffix == 'f')
+		fb_text_add(text, "works only on the family that starts at %u.%u",
+			    FB_DOTTED(target->cc));
+	else
+		fb_text_add(text, "needs %u.%u or newer", FB_DOTTED(target->cc));
+}
+
+static void say_sass_gap(const struct fb_case *c, const struct survey *survey, struct fb_text *text)
+{
+	const struct fatbin_target *near = survey->near_sass;
+
+	if (c->question.jit == FATBIN_JIT_FORCE || c->question.jit == FATBIN_JIT_NEITHER) {
+		fb_text_add(text, "CUDA_FORCE_PTX_JIT makes the driver ignore its machine code");
+	} else if (!near) {
+		fb_text_add(text, "It has no %u.x code", c->question.cc / 10);
+	} else if (near->cc < c->question.cc && !near->suffix) {
+		fb_text_add(text,
+			    "Jetson GPUs share no machine code with others, so its %s does not "
+			    "serve",
+			    near->name);
+	} else {
+		fb_text_add(text, "Its %s code ", near->name);
+		say_reach(near, text);
+	}
+}
+
+static void say_no_image(const struct fb_case *c, struct fb_text *text)
+{
+	struct survey survey = survey_container(c);
+	const struct fb_architecture *oldest = fb_architecture(survey.oldest);
+
+	if (survey.oldest == UINT32_MAX) {
+		fb_text_add(text, survey.has_lto
+					  ? "It holds only LTO IR, which must be linked before "
+					    "the driver can load it."
+					  : "It holds no image.");
+		return;
+	}
+	if (survey.oldest > c->question.cc) {
+		fb_text_add(text, "This GPU (%u.%u) is too old for it: its code starts at %u.%u",
+			    FB_DOTTED(c->question.cc), FB_DOTTED(survey.oldest));
+		if (oldest)
+			fb_text_add(text, " (%s)", oldest->name);
+		fb_text_add(text, ", and code never runs on a GPU older than it was built for.");
+		return;
+	}
+	/* NVIDIA's libraries keep a little PTX below the GPUs that they support. */
+	if (survey.ptx && !survey.ptx->suffix && survey.ptx->cc <= c->question.cc) {
+		fb_text_add(text,
+			    "This GPU (%u.%u) is older than the ones that the library supports.",
+			    FB_DOTTED(c->question.cc));
+		return;
+	}
+	say_sass_gap(c, &survey, text);
+	if (!survey.ptx) {
+		fb_text_add(text, ", and there is no PTX for the driver to compile.");
+		return;
+	}
+	fb_text_add(text, ", and its PTX (%s) ", survey.ptx->name);
+	say_reach(survey.ptx, text);
+	fb_text_add(text, ".");
+}
+
+static void say_new_ptx(const struct fb_case *c, const char *name, struct fb_text *text)
+{
+	uint32_t isa = c->judgement.outcome.needs;
+	const struct fb_release *release = fb_release_for_isa(isa);
+
+	fb_text_add(text, "The driver has to compile its PTX (%s), which is of version %u.%u", name,
+		    FB_DOTTED(isa));
+	if (release)
+		fb_text_add(text, ", from CUDA %u.%u", FB_DOTTED_CUDA(release->cuda));
+	fb_text_add(text, ". This driver is too old for that: it reads PTX up to %u.%u.",
+		    FB_DOTTED(fb_release(c->question.driver)->ptx_isa));
+}
+
+static void say_driver_misfit(const struct fb_case *c, struct fb_text *text)
+{
+	uint32_t driver = c->question.driver;
+
+	if (c->judgement.outcome.cause == FB_CAUSE_NEW_RUNTIME)
+		fb_text_add(text, "It uses CUDA runtime %s, and the driver goes up to CUDA %u.%u.",
+			    c->question.file->info.runtime_name, FB_DOTTED_CUDA(driver));
+	else if (c->judgement.outcome.cause == FB_CAUSE_GPU_TOO_NEW)
+		fb_text_add(text,
+			    "This driver (CUDA %u.%u) is older than the GPU and does not know it.",
+			    FB_DOTTED_CUDA(driver));
+	else
+		fb_text_add(text,
+			    "This driver (CUDA %u.%u) has dropped %s GPUs. The last branch "
+			    "that supports them is %u.",
+			    FB_DOTTED_CUDA(driver), c->architecture->name,
+			    fb_release(c->architecture->last_driver)->branch);
+}
+
+/* Causes that need nothing but the name of an image, which stands between the two halves. */
+static const char *const sentences[][2] = {
+	[FB_CAUSE_JIT_DISABLED] = { "Only its PTX (", ") fits this GPU, and CUDA_DISABLE_PTX_JIT "
+						      "forbids the driver to compile it." },
+	[FB_CAUSE_ANCIENT_PTX] = { "Its PTX (", ") is of a generation that this driver no longer "
+						"compiles." },
+	[FB_CAUSE_NOT_ASCII] = { "Its PTX (", ") holds text that is not ASCII, usually a source "
+					      "path, and the driver's compiler refuses that." },
+	[FB_CAUSE_NARROW_PTX] = { "Its PTX (",
+				  ") is for a 32-bit program, and from compute capability 9.0 on "
+				  "the driver compiles 64-bit code only." },
+	[FB_CAUSE_NEW_CUBIN] = { "Its ", " code comes from a newer major version of CUDA than this "
+					 "driver reads." },
+	[FB_CAUSE_ZSTD] = { "Its ", " code is compressed with zstd, which drivers before CUDA 12.4 "
+				    "cannot unpack." },
+	[FB_DOUBT_ORIN] = { "Reports conflict on whether Jetson Orin loads ",
+			    " code: it failed on CUDA 12 and counts from 13.2 on, and it is not "
+			    "known "
+			    "whether the toolkit or the driver decides." },
+	[FB_DOUBT_FROM_TEGRA] = { "Its ",
+				  " code is for a Jetson. NVIDIA does not promise that other "
+				  "GPUs load it, and no test is known." },
+	[FB_DOUBT_NO_PRODUCT] = { "No product with compute capability 8.8 is known, so nothing "
+				  "says "
+				  "whether its ",
+				  " code loads here." },
+	[FB_DOUBT_THOR] = { "Its ",
+			    " code is for Jetson Thor under its old number. NVIDIA does not "
+			    "say whether a Thor that reports 11.0 loads it." },
+	[FB_DOUBT_SIBLING] = { "NVIDIA ties its ",
+			       " code to 12.0 GPUs, but the linker accepts it for "
+			       "12.1 and reports from users conflict." },
+	[FB_DOUBT_KIND] = { "Nothing known fits, but it has an image of an unknown kind (",
+			    ") that the driver may be able to use." },
+	[FB_DOUBT_NEW_DRIVER] = { "The driver and its PTX (", ") are both newer than this release "
+							      "of libfatbin knows." },
+	[FB_DOUBT_ANCIENT_PTX] = { "Its PTX (", ") is so old that new drivers refuse it, and the "
+						"first to do so is not known." },
+	[FB_DOUBT_NEW_CUBIN] = { "Its ",
+				 " code comes from a newer major version of CUDA than the "
+				 "driver. NVIDIA does not support that, and no test of this "
+				 "pair is known." },
+};
+
+static void say_cause(const struct fb_case *c, struct fb_text *text)
+{
+	const struct fb_outcome *outcome = &c->judgement.outcome;
+	const char *name = outcome->image ? outcome->image->api.target->name : "";
+
+	switch (outcome->cause) {
+	case FB_CAUSE_NO_IMAGE:
+		say_no_image(c, text);
+		break;
+	case FB_CAUSE_NEW_PTX:
+		say_new_ptx(c, name, text);
+		break;
+	case FB_CAUSE_NEW_RUNTIME:
+	case FB_CAUSE_GPU_DROPPED:
+	case FB_CAUSE_GPU_TOO_NEW:
+		say_driver_misfit(c, text);
+		break;
+	case FB_DOUBT_LTO:
+		fb_text_add(text, "It holds LTO IR, so the link that uses it decides which GPUs it "
+				  "runs on.");
+		break;
+	case FB_DOUBT_FUNCTIONS:
+		fb_text_add(text, "The driver has to relink it, and a unit of device functions has "
+				  "no image for this GPU. If the kernels call one of them, nothing "
+				  "loads (error 300); otherwise all of it does.");
+		break;
+	case FB_DOUBT_GPU:
+		fb_text_add(text, "The driver does not tell this GPU's compute capability.");
+		break;
+	default:
+		fb_text_add(text, "%s%s%s", sentences[outcome->cause][0], name,
+			    sentences[outcome->cause][1]);
+	}
+}
+
+static void say_shortfall(const struct fb_case *c, struct fb_text *text)
+{
+	const struct fb_shortfall *shortfall = &c->shortfall;
+	bool no_image = c->judgement.outcome.cause == FB_CAUSE_NO_IMAGE;
+	bool one = shortfall->failing == 1;
+
+	fb_text_add(text, "%llu of its %llu units (compiled source files) %s. %s built for ",
+		    (unsigned long long)shortfall->failing, (unsigned long long)shortfall->units,
+		    !no_image ? "will not load"
+		    : one     ? "has no image for this GPU"
+			      : "have no image for this GPU",
+		    one ? "It was" : "They were");
+	fb_targets_describe(&shortfall->built_for, text);
+	if (c->result->api.symbol)
+		fb_text_add(text, ", and hold%s the kernel or variable %.200s", one ? "s" : "",
+			    c->result->api.symbol);
+	fb_text_add(text, ".%s", no_image ? "" : " ");
+	if (!no_image)
+		say_cause(c, text);
+}
+
+static bool imports_driver(const fatbin_file *file)
+{
+	const struct fatbin_import *import;
+
+	for (size_t i = 0; (import = fatbin_file_import(file, i)); i++)
+		if (import->provider == FATBIN_PROVIDER_DRIVER || fb_after(import->name, "nvrtc"))
+			return true;
+	return false;
+}
+
+fb_status fb_write_reason(struct fb_case *c)
+{
+	const char *target = c->result->api.target;
+	struct fb_text text = { 0 };
+
+	switch (c->judgement.verdict) {
+	case FATBIN_VERDICT_NONE:
+		if (c->judgement.excused) {
+			fb_text_add(&text,
+				    "It has no code for this GPU. Programs such as PyTorch link it "
+				    "all the same, and use it only on the GPUs that it supports.");
+			break;
+		}
+		fb_text_add(&text, "No device code was found in it.%s",
+			    imports_driver(c->question.file)
+				    ? " It uses CUDA, and may compile or unpack code as it runs."
+				    : "");
+		break;
+	case FATBIN_VERDICT_NATIVE:
+		fb_text_add(&text, "Its %s machine code loads on this GPU.", target);
+		break;
+	case FATBIN_VERDICT_JIT:
+		fb_text_add(&text, "It loads after the driver has %s its %s code for this GPU.",
+			    c->judgement.relinked ? "relinked" : "compiled", target);
+		break;
+	case FATBIN_VERDICT_PARTIAL:
+		if (c->shortfall.failing) {
+			say_shortfall(c, &text);
+			break;
+		}
+		/* fall through */
+	default:
+		say_cause(c, &text);
+	}
+	return fb_keep_text(c, &text, &c->result->api.reason);
+}

@@ -1,0 +1,288 @@
+/* The target, symbols and resource figures of a cubin. */
+#include <stdlib.h>
+
+#include "base/caps.h"
+#include "catalog/catalog.h"
+#include "format/elf_open.h"
+#include "inventory/payload.h"
+
+#define OTHER_IS_KERNEL 0x10
+#define TYPE_CUDA_OBJECT 13 /* a variable, in relocatable code */
+#define FORMAT_SIZED 4
+#define INFO_REGISTER_COUNT 0x2f
+#define COMPAT_SUFFIX_A 9
+
+struct bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+struct cubin {
+	struct fb_elf elf;
+	struct bytes whole;
+	struct bytes info;   /* .nv.info */
+	struct bytes compat; /* .nv.compat */
+	struct bytes tools;  /* .note.nv.tkinfo */
+	struct bytes strings;
+	Elf_Data *symbols;
+	Elf_Data *extended_indices;
+	size_t symbol_count;
+	uint64_t *shared_bytes; /* by the index of a kernel's code section */
+};
+
+/* A record of .nv.info or .nv.compat. */
+struct attribute {
+	uint8_t id;
+	struct bytes value;
+};
+
+static bool next_attribute(struct bytes *rest, struct attribute *attribute)
+{
+	size_t size;
+
+	if (rest->size < 4)
+		return false;
+	size = 4 + (rest->data[0] == FORMAT_SIZED ? (size_t)fb_le16(rest->data + 2) : 0);
+	if (size > rest->size)
+		return false;
+	attribute->id = rest->data[1];
+	attribute->value = size > 4 ? (struct bytes){ rest->data + 4, size - 4 }
+				    : (struct bytes){ rest->data + 2, 2 };
+	*rest = (struct bytes){ rest->data + size, rest->size - size };
+	return true;
+}
+
+static fb_status contents(const struct cubin *cubin, const GElf_Shdr *header, struct bytes *bytes,
+			  struct fatbin_error *error)
+{
+	if (!fb_within(header->sh_offset, header->sh_size, cubin->whole.size))
+		return fb_damaged(error, 0, "truncated or corrupt: a section lies past its end");
+	*bytes = (struct bytes){ cubin->whole.data + header->sh_offset, (size_t)header->sh_size };
+	return FATBIN_OK;
+}
+
+/* Loads a string table, and trims it so that every offset in it starts a terminated string. */
+static fb_status load_strings(const struct cubin *cubin, size_t index, struct bytes *table,
+			      struct fatbin_error *error)
+{
+	GElf_Shdr header;
+
+	FB_TRY(fb_elf_section(&cubin->elf, index, &header, error));
+	FB_TRY(contents(cubin, &header, table, error));
+	while (table->size && table->data[table->size - 1])
+		table->size--;
+	return FATBIN_OK;
+}
+
+static const char *string_at(struct bytes table, size_t offset)
+{
+	return offset < table.size ? (const char *)table.data + offset : "";
+}
+
+static fb_status load_symbols(struct cubin *cubin, size_t index, const GElf_Shdr *header,
+			      struct fatbin_error *error)
+{
+	Elf_Data *data = elf_getdata(elf_getscn(cubin->elf.handle, index), NULL);
+
+	if (!data)
+		return fb_elf_failure("symbol table", error);
+	if (header->sh_type == SHT_SYMTAB_SHNDX) {
+		cubin->extended_indices = data;
+		return FATBIN_OK;
+	}
+	cubin->symbols = data;
+	cubin->symbol_count =
+		data->d_size / gelf_fsize(cubin->elf.handle, ELF_T_SYM, 1, EV_CURRENT);
+	return load_strings(cubin, header->sh_link, &cubin->strings, error);
+}
+
+static fb_status load_section(struct cubin *cubin, size_t index, struct bytes names,
+			      struct fatbin_error *error)
+{
+	GElf_Shdr header;
+	const char *name;
+
+	FB_TRY(fb_elf_section(&cubin->elf, index, &header, error));
+	name = string_at(names, header.sh_name);
+	if ((header.sh_type == SHT_SYMTAB && !cubin->symbols) ||
+	    (header.sh_type == SHT_SYMTAB_SHNDX && !cubin->extended_indices))
+		return load_symbols(cubin, index, &header, error);
+	if (strncmp(name, ".nv.shared.", 11) == 0 && header.sh_info < cubin->elf.section_count)
+		cubin->shared_bytes[header.sh_info] = fb_min(header.sh_size, INT64_MAX);
+	else if (strcmp(name, ".nv.info") == 0)
+		return contents(cubin, &header, &cubin->info, error);
+	else if (strcmp(name, ".nv.compat") == 0)
+		return contents(cubin, &header, &cubin->compat, error);
+	else if (strcmp(name, ".note.nv.tkinfo") == 0)
+		return contents(cubin, &header, &cubin->tools, error);
+	return FATBIN_OK;
+}
+
+/* Call close_cubin() whether or not this succeeds. */
+static fb_status open_cubin(const uint8_t *data, size_t size, struct cubin *cubin,
+			    struct fatbin_error *error)
+{
+	struct fb_source source = { .memory = data, .size = size };
+	struct fb_reader reader = { .source = &source };
+	struct bytes names;
+
+	*cubin = (struct cubin){ .whole = { data, size } };
+	if (size < SELFMAG || memcmp(data, ELFMAG, SELFMAG) != 0)
+		return fb_damaged(error, 0, "corrupt: it is not a cubin");
+	FB_TRY(fb_elf_open(&reader, 0, size, &cubin->elf, error));
+	FB_TRY(load_strings(cubin, cubin->elf.names_index, &names, error));
+	cubin->shared_bytes = calloc(cubin->elf.section_count + 1, sizeof(*cubin->shared_bytes));
+	if (!cubin->shared_bytes)
+		return fb_no_memory(error);
+	for (size_t i = 1; i < cubin->elf.section_count; i++)
+		FB_TRY(load_section(cubin, i, names, error));
+	return FATBIN_OK;
+}
+
+static void close_cubin(struct cubin *cubin)
+{
+	fb_elf_close(&cubin->elf);
+	free(cubin->shared_bytes);
+}
+
+/* Register counts by symbol index, 0 where .nv.info has none. */
+static uint32_t *load_register_counts(const struct cubin *cubin)
+{
+	uint32_t *counts = calloc(cubin->symbol_count + 1, sizeof(*counts));
+	struct bytes rest = cubin->info;
+	struct attribute attribute;
+
+	while (counts && next_attribute(&rest, &attribute))
+		if (attribute.id == INFO_REGISTER_COUNT && attribute.value.size == 8 &&
+		    fb_le32(attribute.value.data) < cubin->symbol_count)
+			counts[fb_le32(attribute.value.data)] = fb_le32(attribute.value.data + 4);
+	return counts;
+}
+
+static void measure_kernel(const struct cubin *cubin, size_t section, uint32_t registers,
+			   struct fatbin_kernel *kernel)
+{
+	GElf_Shdr code;
+
+	if (section >= cubin->elf.section_count ||
+	    fb_elf_section(&cubin->elf, section, &code, NULL))
+		return;
+	/* Older toolkits state the count only in the top byte of the code section's sh_info. */
+	if (!registers)
+		registers = code.sh_info >> 24;
+	kernel->registers = registers ? (int64_t)registers : -1;
+	kernel->shared_bytes = (int64_t)cubin->shared_bytes[section];
+	kernel->code_bytes = (int64_t)fb_min(code.sh_size, INT64_MAX);
+}
+
+static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *registers,
+			       fb_symbol_visitor *visit, void *context, struct fatbin_error *error)
+{
+	/* Names may share bytes, but a table that only repeats itself would multiply the work. */
+	uint64_t allowance = 4 * (uint64_t)cubin->whole.size;
+
+	for (size_t i = 1; i < cubin->symbol_count; i++) {
+		struct fatbin_kernel symbol = { NULL, -1, -1, -1, 0 };
+		enum fb_symbol_kind kind = FB_SYMBOL_VARIABLE;
+		Elf32_Word extended = 0;
+		GElf_Sym entry;
+		size_t length;
+		int type;
+
+		if (!gelf_getsymshndx(cubin->symbols, cubin->extended_indices, (int)i, &entry,
+				      &extended))
+			return fb_elf_failure("symbol table", error);
+		type = GELF_ST_TYPE(entry.st_info);
+		if (entry.st_shndx == SHN_UNDEF ||
+		    (type != STT_FUNC && type != STT_OBJECT && type != TYPE_CUDA_OBJECT))
+			continue;
+		symbol.name = string_at(cubin->strings, entry.st_name);
+		length = strlen(symbol.name);
+		if (length > FB_MAX_KERNEL_NAME)
+			return fb_too_many(error, FB_MAX_KERNEL_NAME, "bytes in a kernel's name");
+		if (length > allowance)
+			return fb_damaged(error, 0, "corrupt: the names of its symbols overlap");
+		allowance -= length;
+		if (type == STT_FUNC)
+			kind = entry.st_other & OTHER_IS_KERNEL ? FB_SYMBOL_KERNEL
+								: FB_SYMBOL_FUNCTION;
+		if (kind == FB_SYMBOL_KERNEL)
+			measure_kernel(cubin,
+				       entry.st_shndx == SHN_XINDEX ? extended : entry.st_shndx,
+				       registers[i], &symbol);
+		if (visit(kind, &symbol, context))
+			break;
+	}
+	return FATBIN_OK;
+}
+
+fb_status fb_cubin_symbols(const uint8_t *data, size_t size, fb_symbol_visitor *visit,
+			   void *context, struct fatbin_error *error)
+{
+	struct cubin cubin;
+	fb_status status = open_cubin(data, size, &cubin, error);
+
+	if (!status) {
+		uint32_t *registers = load_register_counts(&cubin);
+
+		status = registers ? visit_symbols(&cubin, registers, visit, context, error)
+				   : fb_no_memory(error);
+		free(registers);
+	}
+	close_cubin(&cubin);
+	return status;
+}
+
+uint32_t fb_cubin_toolkit(const uint8_t *data, size_t size)
+{
+	uint32_t version;
+
+	if (size < sizeof(Elf64_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
+		return 0;
+	/* ABI 8 came with 12.8 for sm_100 and up, and with 13.0 for all. */
+	if (data[EI_ABIVERSION] >= 8)
+		return data[offsetof(Elf64_Ehdr, e_flags) + 1] < 100 ? FB_CUDA(13, 0)
+								     : FB_CUDA(12, 8);
+	version = fb_le32(data + offsetof(Elf64_Ehdr, e_version));
+	return version >= 50 && version < 130 ? FB_CUDA(version / 10, version % 10) : 0;
+}
+
+static char suffix_of(const struct cubin *cubin, const struct fb_identity *identity)
+{
+	static const char option[] = "-arch sm_";
+	struct bytes tools = cubin->tools;
+	const uint8_t *at = fb_find(tools.data, tools.size, option, strlen(option), 0);
+	struct bytes rest = cubin->compat;
+	struct attribute attribute;
+
+	/* Older toolkits use the flag for something else below sm_90. */
+	if (identity->abi < 8)
+		return identity->cc >= 90 && cubin->elf.header.e_flags & 0x800 ? 'a' : 0;
+	if (cubin->elf.header.e_flags & 0x8)
+		return 'a';
+	while (next_attribute(&rest, &attribute))
+		if (attribute.id == COMPAT_SUFFIX_A && attribute.value.data[0])
+			return 'a';
+	if (!at)
+		return 0;
+	for (at += strlen(option); at < tools.data + tools.size && fb_is_digit(*at);)
+		at++;
+	return at < tools.data + tools.size && *at == 'f' ? 'f' : 0;
+}
+
+fb_status fb_cubin_identity(const uint8_t *data, size_t size, struct fb_identity *identity,
+			    struct fatbin_error *error)
+{
+	struct cubin cubin;
+	fb_status status = open_cubin(data, size, &cubin, error);
+
+	if (!status) {
+		identity->abi = data[EI_ABIVERSION];
+		identity->cc = cubin.elf.header.e_flags >> (identity->abi >= 8 ? 8 : 0) & 0xff;
+		identity->suffix = suffix_of(&cubin, identity);
+		identity->toolkit = fb_cubin_toolkit(data, size);
+		identity->narrow = data[EI_CLASS] == ELFCLASS32;
+	}
+	close_cubin(&cubin);
+	return status;
+}

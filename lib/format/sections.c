@@ -1,0 +1,129 @@
+/* What the readers of ELF, PE and COFF share: from a list of sections to containers. */
+#include "catalog/catalog.h"
+#include "format/scan.h"
+
+/* PE cuts section names to eight bytes. */
+static const struct {
+	const char *name;
+	enum fb_section_kind kind;
+} known_sections[] = {
+	{ ".nv_fatbin", FB_SECTION_UNITS },	     { ".nv_fatb", FB_SECTION_UNITS },
+	{ "__nv_relfatbin", FB_SECTION_INPUTS },     { "__nv_rel", FB_SECTION_INPUTS },
+	{ ".nvFatBinSegment", FB_SECTION_WRAPPERS }, { ".nvFatBi", FB_SECTION_WRAPPERS },
+	{ ".rodata", FB_SECTION_CONSTANTS },	     { ".rdata", FB_SECTION_CONSTANTS },
+};
+
+fb_status fb_object_check(struct fb_scan *scan, const struct fb_object *object, uint64_t offset,
+			  uint64_t size, const char *what)
+{
+	if (fb_within(offset, size, object->size))
+		return FATBIN_OK;
+	return fb_damaged(scan->error, object->base + fb_min(offset, object->size),
+			  "truncated or corrupt: %s reaches past its %llu bytes", what,
+			  (unsigned long long)object->size);
+}
+
+fb_status fb_object_read(struct fb_scan *scan, const struct fb_object *object, uint64_t offset,
+			 size_t size, const char *what, const uint8_t **bytes)
+{
+	FB_TRY(fb_object_check(scan, object, offset, size, what));
+	return fb_read(object->reader, object->base + offset, size, bytes, scan->error);
+}
+
+fb_status fb_count_searched(struct fb_scan *scan, uint64_t bytes)
+{
+	scan->searched_bytes += bytes;
+	if (scan->searched_bytes > FB_MAX_SEARCHED)
+		return fb_too_many(scan->error, FB_MAX_SEARCHED, "bytes to search");
+	return FATBIN_OK;
+}
+
+fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes)
+{
+	scan->stepped_bytes += bytes;
+	if (scan->stepped_bytes > FB_MAX_STEPPED)
+		return fb_too_many(scan->error, FB_MAX_STEPPED, "bytes of padding and tables");
+	return FATBIN_OK;
+}
+
+fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept)
+{
+	struct fb_pool *pool = &scan->file->pool;
+
+	if (pool->bytes > FB_MAX_NAME_BYTES)
+		return fb_too_many(scan->error, FB_MAX_NAME_BYTES, "bytes of names");
+	*kept = printable ? fb_pool_printable(pool, name) : fb_pool_string(pool, name);
+	return *kept ? FATBIN_OK : fb_no_memory(scan->error);
+}
+
+fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool optional)
+{
+	struct fb_array *imports = &scan->file->imports;
+	struct fatbin_import import = { .provider = fb_library_provider(name),
+					.late = late,
+					.optional = optional };
+	struct fatbin_import *slot;
+
+	if (imports->count == FB_MAX_IMPORTS)
+		return fb_too_many(scan->error, FB_MAX_IMPORTS, "imported libraries");
+	FB_TRY(fb_keep_name(scan, name, false, &import.name));
+	slot = fb_array_push(imports, sizeof(*slot));
+	if (!slot)
+		return fb_no_memory(scan->error);
+	*slot = import;
+	scan->uses_cuda |= import.provider != FATBIN_PROVIDER_OTHER;
+	return FATBIN_OK;
+}
+
+fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct fb_section section)
+{
+	struct fb_section *slot;
+
+	if (!section.size)
+		return FATBIN_OK;
+	for (size_t i = 0; i < FB_COUNT(known_sections); i++)
+		if (strcmp(section.name, known_sections[i].name) == 0)
+			section.kind = known_sections[i].kind;
+	scan->uses_cuda |= section.kind <= FB_SECTION_WRAPPERS;
+	scan->registers_code |= section.kind == FB_SECTION_WRAPPERS;
+	slot = fb_array_push(&object->sections, sizeof(*slot));
+	if (!slot)
+		return fb_no_memory(scan->error);
+	*slot = section;
+	slot->offset += object->base;
+	return FATBIN_OK;
+}
+
+static fb_status read_section(struct fb_scan *scan, struct fb_object *object,
+			      const struct fb_section *section)
+{
+	enum fb_section_kind kind = section->kind;
+
+	if (scan->pass == FB_PASS_SWEEP)
+		return kind == FB_SECTION_CONSTANTS || kind == FB_SECTION_DATA
+			       ? fb_sweep_containers(scan, object, section, FATBIN_ROLE_DATA)
+			       : FATBIN_OK;
+	if (kind == FB_SECTION_WHOLE)
+		return fb_sweep_containers(scan, object, section, FATBIN_ROLE_UNIT);
+	if (kind == FB_SECTION_UNITS)
+		return fb_walk_containers(scan, object, section, FATBIN_ROLE_UNIT);
+	if (kind == FB_SECTION_INPUTS)
+		return fb_walk_containers(scan, object, section, FATBIN_ROLE_INPUT);
+	return FATBIN_OK;
+}
+
+fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
+{
+	size_t first = scan->file->containers.count;
+	uint64_t total = 0;
+
+	/* Sections that cover the same bytes again and again would multiply the work. */
+	for (size_t i = 0; i < object->sections.count; i++) {
+		total += fb_section_at(object, i)->size;
+		if (total / 2 > object->size)
+			return fb_damaged(scan->error, object->base, "corrupt: sections overlap");
+	}
+	for (size_t i = 0; i < object->sections.count; i++)
+		FB_TRY(read_section(scan, object, fb_section_at(object, i)));
+	return scan->pass == FB_PASS_USUAL ? fb_mark_linked(scan, object, first) : FATBIN_OK;
+}

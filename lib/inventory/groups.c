@@ -1,0 +1,254 @@
+/*
+ * A large library has thousands of containers but only a few different lists of images. A verdict
+ * needs to know just whether each list has some container with code, so few payloads are unpacked.
+ */
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "inventory/inventory.h"
+
+#define LARGEST_COMPARED 8192
+
+struct sorted {
+	uint64_t digest; /* of its list of images */
+	uint64_t size;
+	size_t index;
+};
+
+/* The last container that turned out to hold no code. */
+struct precedent {
+	enum fb_content content;
+	size_t size;
+	uint8_t bytes[LARGEST_COMPARED];
+};
+
+/* What a pick depends on, besides the target. */
+static uint64_t traits(const struct fb_image *image)
+{
+	return (uint64_t)image->api.ptx_isa << 16 | (uint64_t)image->abi << 8 |
+	       (image->api.compression == FATBIN_COMPRESSION_ZSTD ? 2U : 0U) | image->narrow;
+}
+
+static uint64_t digest_of(const fatbin_file *file, const struct fb_container *container)
+{
+	uint64_t digest = container->api.role;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, container, i);
+		const struct fatbin_target *target = image->api.target;
+		uint64_t name =
+			(uint64_t)target->cc << 16 | target->code << 8 | (uint8_t)target->suffix;
+
+		digest = ((digest ^ name) * 0x9e3779b97f4a7c15U ^ traits(image)) *
+			 0x9e3779b97f4a7c15U;
+	}
+	return digest;
+}
+
+static bool are_alike(const fatbin_file *file, const struct fb_container *a,
+		      const struct fb_container *b)
+{
+	if (a->api.role != b->api.role || a->api.image_count != b->api.image_count)
+		return false;
+	for (size_t i = 0; i < a->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, a, i);
+		const struct fb_image *other = fb_image_at(file, b, i);
+
+		if (image->api.target != other->api.target || traits(image) != traits(other))
+			return false;
+	}
+	return true;
+}
+
+/* Within a group the smallest comes first: it is the quickest to unpack. */
+static int compare(const void *left, const void *right)
+{
+	const struct sorted *a = left;
+	const struct sorted *b = right;
+
+	if (a->digest != b->digest)
+		return fb_compare(a->digest, b->digest);
+	return a->size != b->size ? fb_compare(a->size, b->size) : fb_compare(a->index, b->index);
+}
+
+/* Lists that share a digest by chance only make more groups than are needed. */
+static fb_status form_groups(fatbin_file *file, struct sorted *sorted, struct fatbin_error *error)
+{
+	size_t count = file->containers.count;
+	struct fb_group *group = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct fb_container *container = fb_container_at(file, i);
+
+		sorted[i] = (struct sorted){ digest_of(file, container), container->api.size, i };
+	}
+	qsort(sorted, count, sizeof(*sorted), compare);
+	for (size_t i = 0; i < count; i++) {
+		if (!group || !are_alike(file, fb_container_at(file, sorted[i - 1].index),
+					 fb_container_at(file, sorted[i].index))) {
+			group = fb_array_push(&file->units.groups, sizeof(*group));
+			if (!group)
+				return fb_no_memory(error);
+			group->first = i;
+		}
+		group->count++;
+		file->units.grouped[i] = sorted[i].index;
+	}
+	return FATBIN_OK;
+}
+
+/* What lies among the data may come from any toolkit, and says nothing of the file's own. */
+static void note_toolkit(fatbin_file *file, const struct fb_container *container, uint32_t toolkit)
+{
+	if (container->api.role != FATBIN_ROLE_DATA && toolkit > file->toolkit)
+		file->toolkit = toolkit;
+}
+
+/* NVIDIA's libraries hold hundreds of empty units with the very same bytes. One is unpacked. */
+static fb_status examine(fatbin_file *file, size_t index, struct precedent *precedent,
+			 enum fb_content *content, struct fatbin_error *error)
+{
+	struct fb_container *container = fb_container_at(file, index);
+	size_t size = precedent && container->api.size <= LARGEST_COMPARED
+			      ? (size_t)container->api.size
+			      : 0;
+	uint8_t bytes[LARGEST_COMPARED];
+	uint32_t toolkit = 0;
+
+	if (size) {
+		FB_TRY(fatbin_container_read(file, index, bytes, size, error));
+		if (size == precedent->size && memcmp(bytes, precedent->bytes, size) == 0)
+			container->content = (unsigned char)precedent->content;
+	}
+	FB_TRY(fb_container_content(file, container, content, &toolkit, error));
+	note_toolkit(file, container, toolkit);
+	if (size) {
+		precedent->content = *content;
+		precedent->size = size;
+		memcpy(precedent->bytes, bytes, size);
+	}
+	return FATBIN_OK;
+}
+
+static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum fb_prospect prospect,
+			       struct fatbin_error *error)
+{
+	struct precedent precedent;
+
+	precedent.size = 0;
+	for (size_t i = 0; i < group->count && group->content != FB_CONTENT_CODE; i++) {
+		size_t index = file->units.grouped[group->first + i];
+		enum fb_content content;
+
+		if (fb_container_prospect(file, fb_container_at(file, index)) != prospect)
+			continue;
+		FB_TRY(examine(file, index, prospect == FB_PROSPECT_UNLIKELY ? &precedent : NULL,
+			       &content, error));
+		if (content > group->content) {
+			group->content = content;
+			group->witness = index;
+		}
+	}
+	return FATBIN_OK;
+}
+
+/* The oldest toolkit that can have made an image, by its header; or 0. */
+static uint32_t oldest_maker(const struct fb_image *image)
+{
+	const struct fb_release *release = fb_release_for_isa(image->api.ptx_isa);
+
+	if (image->abi >= 8)
+		return image->api.target->cc < 100 ? FB_CUDA(13, 0) : FB_CUDA(12, 8);
+	return image->api.ptx_isa && release ? release->cuda : 0;
+}
+
+static fb_status note_targets(fatbin_file *file, const struct fb_container *container,
+			      struct fatbin_error *error)
+{
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, container, i);
+
+		FB_TRY(fb_targets_include(&file->code_targets, image->api.target, error));
+		note_toolkit(file, container, oldest_maker(image));
+	}
+	return FATBIN_OK;
+}
+
+static bool is_ordinary(const fatbin_file *file, enum fatbin_role role)
+{
+	return role == FATBIN_ROLE_UNIT || role == FATBIN_ROLE_LINKED ||
+	       (role == FATBIN_ROLE_INPUT && file->unlinked);
+}
+
+/* A relocatable unit of device functions breaks the link that needs it. */
+static bool matters(const struct fb_container *container, enum fb_content content)
+{
+	return content >=
+	       (container->api.role == FATBIN_ROLE_INPUT ? FB_CONTENT_FUNCTIONS : FB_CONTENT_CODE);
+}
+
+static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
+{
+	file->units.pooled = true;
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *witness;
+
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_CERTAIN, error));
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_LIKELY, error));
+		FB_TRY(try_witnesses(file, group, FB_PROSPECT_UNLIKELY, error));
+		witness = fb_container_at(file, group->witness);
+		group->counts = matters(witness, group->content);
+		if (group->counts && is_ordinary(file, witness->api.role))
+			file->units.pooled = false;
+	}
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *witness = fb_container_at(file, group->witness);
+
+		group->counts &= file->units.pooled || is_ordinary(file, witness->api.role);
+		/* Not so the device runtime in a program: its targets would suggest false support.
+		 */
+		if (group->counts || group->content == FB_CONTENT_CODE)
+			FB_TRY(note_targets(file, witness, error));
+	}
+	return FATBIN_OK;
+}
+
+fb_status fb_group_containers(fatbin_file *file, struct fatbin_error *error)
+{
+	size_t count = file->containers.count;
+	struct sorted *sorted = calloc(count + 1, sizeof(*sorted));
+	fb_status status;
+
+	free(file->units.grouped);
+	file->units.groups.count = 0;
+	file->units.grouped = calloc(count + 1, sizeof(*file->units.grouped));
+	status = sorted && file->units.grouped ? form_groups(file, sorted, error)
+					       : fb_no_memory(error);
+	free(sorted);
+	return status ? status : survey_groups(file, error);
+}
+
+void fb_units_release(struct fb_units *units)
+{
+	free(units->groups.items);
+	free(units->grouped);
+}
+
+enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t container, int *counts,
+					   struct fatbin_error *error)
+{
+	struct fb_container *found;
+	enum fb_content content;
+
+	*counts = 0;
+	if (container >= file->containers.count)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
+	found = fb_container_at(file, container);
+	if (!file->units.pooled && !is_ordinary(file, found->api.role))
+		return FATBIN_OK;
+	FB_TRY(fb_container_content(file, found, &content, NULL, error));
+	*counts = matters(found, content);
+	return FATBIN_OK;
+}

@@ -1,0 +1,72 @@
+/* The inventory of a file: what reading produces and matching consumes. */
+#ifndef FB_INVENTORY_H
+#define FB_INVENTORY_H
+
+#include <stdatomic.h>
+
+#include "base/memory.h"
+#include "base/reader.h"
+#include "catalog/targets.h"
+#include "inventory/groups.h"
+
+struct fb_image {
+	struct fatbin_image api;
+	uint64_t payload_offset;
+	uint64_t payload_size;	/* as stored */
+	uint8_t abi;		/* of a cubin's ELF */
+	bool narrow;		/* built for a 32-bit host */
+	atomic_uint deep_facts; /* remembered by fb_deep_facts() */
+};
+
+struct fb_container {
+	struct fatbin_container api;
+	const char *path; /* of a thin archive's member, which holds the bytes; else NULL */
+	size_t first_image;
+	atomic_uchar content; /* remembered by fb_container_content() */
+};
+
+struct fatbin_file {
+	struct fatbin_info info;
+	struct fb_source source;
+	struct fb_array containers; /* of struct fb_container */
+	struct fb_array images;	    /* of struct fb_image */
+	struct fb_array imports;    /* of struct fatbin_import */
+	struct fb_units units;
+	fatbin_targets all_targets;
+	fatbin_targets code_targets;
+	struct fb_pool pool;
+	uint32_t toolkit; /* a lower bound, from headers and from the cubins that were read */
+	bool windows;	  /* built for Windows */
+	bool unlinked;	  /* an object or an archive of them */
+	bool dispatches;  /* one of NVIDIA's libraries */
+	bool guarded;	  /* and one that programs use on some GPUs only */
+	bool sampled;	  /* the sweep stopped early */
+	char runtime_name[24];
+};
+
+static inline struct fb_container *fb_container_at(const fatbin_file *file, size_t index)
+{
+	return (struct fb_container *)file->containers.items + index;
+}
+
+static inline struct fb_image *fb_image_at(const fatbin_file *file,
+					   const struct fb_container *container, size_t index)
+{
+	return (struct fb_image *)file->images.items + container->first_image + index;
+}
+
+static inline struct fb_group *fb_group_at(const fatbin_file *file, size_t index)
+{
+	return (struct fb_group *)file->units.groups.items + index;
+}
+
+static inline bool fb_is_bare_image(const fatbin_file *file)
+{
+	return file->info.format == FATBIN_FORMAT_CUBIN || file->info.format == FATBIN_FORMAT_PTX;
+}
+
+/* Like fatbin_open(), but a sweep stops once it has found a few containers (file.c). */
+fb_status fb_open_sample(const char *path, const struct fatbin_open_options *options,
+			 fatbin_file **file, struct fatbin_error *error);
+
+#endif

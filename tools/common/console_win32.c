@@ -1,0 +1,175 @@
+#include "common/wide_win32.h"
+
+#include <conio.h>
+#include <fcntl.h>
+#include <io.h>
+#include <shellapi.h>
+#include <wchar.h>
+
+#define CONSOLE_CHUNK 4096
+
+static bool has_wildcard(const char *text)
+{
+	return strpbrk(text + (starts_with(text, "\\\\?\\") ? 4 : 0), "*?") != NULL;
+}
+
+static void expand_in(const char *directory, const char *pattern, struct list *matches)
+{
+	char *wanted = lower_case(pattern);
+	struct list names = { 0 };
+
+	os_list_directory(*directory ? directory : ".", &names);
+	list_sort(&names, compare_strings);
+	for (size_t i = 0; i < names.count; i++) {
+		char *name = lower_case(names.items[i]);
+
+		if (wildcard_match(wanted, name, ""))
+			list_add(matches, text_of("%s%s", directory, (char *)names.items[i]));
+		free(name);
+	}
+	list_clear(&names, free);
+	free(wanted);
+}
+
+void os_expand_path(const char *path, struct list *paths)
+{
+	const char *name = base_name(path);
+	char *directory = text_of("%.*s", (int)(name - path), path);
+	size_t before = paths->count;
+
+	/* Windows' shells leave this to the program. */
+	if (has_wildcard(name))
+		expand_in(directory, name, paths);
+	if (paths->count == before)
+		list_add(paths, copy_of(path));
+	free(directory);
+}
+
+void os_start(int argc, char **argv, struct list *arguments)
+{
+	wchar_t **wide = must(CommandLineToArgvW(GetCommandLineW(), &argc));
+
+	(void)argv;
+	/* No dialog about an empty drive, or about a driver that crashed under --verify. */
+	SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+	_setmode(_fileno(stdout), _O_BINARY);
+	_setmode(_fileno(stderr), _O_BINARY);
+	for (int i = 0; i < argc; i++)
+		list_add(arguments, to_utf8(wide[i]));
+	LocalFree(wide);
+}
+
+char *os_getenv(const char *name)
+{
+	wchar_t *wide_name = to_wide(name);
+	DWORD size = GetEnvironmentVariableW(wide_name, NULL, 0);
+	wchar_t *wide = zeroed(size, sizeof(*wide));
+	char *value;
+
+	GetEnvironmentVariableW(wide_name, wide, size);
+	value = size ? to_utf8(wide) : NULL;
+	free(wide);
+	free(wide_name);
+	return value;
+}
+
+void os_setenv(const char *name, const char *value)
+{
+	wchar_t *wide_name = to_wide(name);
+	wchar_t *wide = to_wide(value ? value : "");
+	char *assignment = text_of("%s=%s", name, value ? value : "");
+
+	/* The C library keeps a copy of its own, which a driver may be reading. */
+	_putenv(assignment);
+	SetEnvironmentVariableW(wide_name, value ? wide : NULL);
+	free(assignment);
+	free(wide);
+	free(wide_name);
+}
+
+static HANDLE console_of(FILE *stream, CONSOLE_SCREEN_BUFFER_INFO *info)
+{
+	HANDLE handle = GetStdHandle(stream == stdout ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+
+	return GetFileType(handle) == FILE_TYPE_CHAR && GetConsoleScreenBufferInfo(handle, info)
+		       ? handle
+		       : NULL;
+}
+
+bool os_is_terminal(FILE *stream)
+{
+	CONSOLE_SCREEN_BUFFER_INFO info;
+
+	return console_of(stream, &info) != NULL;
+}
+
+size_t os_terminal_columns(void)
+{
+	CONSOLE_SCREEN_BUFFER_INFO info;
+
+	return console_of(stdout, &info) ? (size_t)info.dwSize.X : 0;
+}
+
+/* Consoles before Windows 10 take colours as attributes only. */
+static void set_colour(HANDLE console, WORD current, long code)
+{
+	static WORD usual;
+	WORD foreground = code == 31   ? FOREGROUND_RED
+			  : code == 32 ? FOREGROUND_GREEN
+			  : code == 33 ? FOREGROUND_RED | FOREGROUND_GREEN
+				       : current & 7;
+
+	if (code)
+		usual = current;
+	SetConsoleTextAttribute(console,
+				code ? (WORD)((current & 0xf0) | foreground | FOREGROUND_INTENSITY)
+				     : usual);
+}
+
+static void write_console(HANDLE console, const char *text)
+{
+	wchar_t *wide = to_wide(text);
+	DWORD written;
+
+	for (size_t at = 0, length = wcslen(wide); at < length; at += written)
+		if (!WriteConsoleW(
+			    console, wide + at,
+			    (DWORD)(length - at < CONSOLE_CHUNK ? length - at : CONSOLE_CHUNK),
+			    &written, NULL) ||
+		    !written)
+			break;
+	free(wide);
+}
+
+void os_print(FILE *stream, const char *text, size_t size)
+{
+	CONSOLE_SCREEN_BUFFER_INFO info;
+	HANDLE console = _isatty(_fileno(stream)) ? console_of(stream, &info) : NULL;
+	char *copy;
+
+	if (!console) {
+		fwrite(text, 1, size, stream);
+		return;
+	}
+	copy = text_of("%.*s", (int)size, text);
+	if (starts_with(copy, "\033["))
+		set_colour(console, info.wAttributes, strtol(copy + 2, NULL, 10));
+	else
+		write_console(console, copy);
+	free(copy);
+}
+
+void os_keep_window(void)
+{
+	static const char prompt[] = "\nPress any key to close this window.";
+	DWORD sharers[2];
+	DWORD mode;
+
+	fflush(stderr);
+	/* A console that no shell shares was made for this program, and closes with it. */
+	if (!os_is_terminal(stdout) || !GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) ||
+	    GetConsoleProcessList(sharers, COUNT(sharers)) != 1)
+		return;
+	os_print(stdout, prompt, strlen(prompt));
+	_getch();
+}

@@ -1,0 +1,211 @@
+#include "common/output.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include <fatbin.h>
+
+#include "common/os.h"
+
+#define QUIET_MILLISECONDS 1000
+#define PROGRESS_INTERVAL 100
+#define PROGRESS_WIDTH 60
+#define WIDEST_TEXT 100
+
+static bool coloured;
+static bool has_spoken;
+static atomic_bool progress_shown;
+static atomic_uint_least64_t next_progress;
+
+void use_colour(bool wanted)
+{
+	coloured = wanted;
+	next_progress =
+		os_is_terminal(stderr) ? os_milliseconds() + QUIET_MILLISECONDS : UINT64_MAX;
+}
+
+char *printable(const char *text)
+{
+	char *copy = must(malloc(4 * strlen(text) + 1));
+	char *out = copy;
+
+	while (*text) {
+		size_t length = *text >= ' ' && *text < 0x7f ? 1 : fatbin_printable_length(text);
+
+		if (!length)
+			out += snprintf(out, 5, "\\x%02x", (unsigned char)*text++);
+		while (length--)
+			*out++ = *text++;
+	}
+	*out = '\0';
+	return copy;
+}
+
+size_t width_of(const char *text)
+{
+	char *shown = printable(text);
+	size_t width = 0;
+
+	for (const char *c = shown; *c; c++)
+		width += (*c & 0xc0) != 0x80;
+	free(shown);
+	return width;
+}
+
+static void put(FILE *stream, const char *text)
+{
+	os_print(stream, text, strlen(text));
+}
+
+static void put_progress(const char *text)
+{
+	char *line = text_of("\r%-*.*s\r", PROGRESS_WIDTH, PROGRESS_WIDTH, text);
+
+	put(stderr, line);
+	free(line);
+}
+
+static void clear_progress(void)
+{
+	if (progress_shown && atomic_exchange(&progress_shown, false))
+		put_progress("");
+}
+
+void say_verbatim(const char *text, size_t size)
+{
+	clear_progress();
+	has_spoken = true;
+	os_print(stdout, text, size);
+}
+
+static void say_safely(const char *text)
+{
+	char *shown = printable(text);
+
+	say_verbatim(shown, strlen(shown));
+	free(shown);
+}
+
+void say(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = text_of_list(format, arguments);
+	va_end(arguments);
+	say_safely(text);
+	free(text);
+}
+
+void say_in(enum colour colour, size_t padded_width, const char *text)
+{
+	static const char *const codes[] = { "\033[0m", "\033[1m", "\033[32m", "\033[33m",
+					     "\033[31m" };
+	size_t width = padded_width ? width_of(text) : 0;
+
+	clear_progress();
+	if (coloured && colour)
+		put(stdout, codes[colour]);
+	say_safely(text);
+	if (coloured && colour)
+		put(stdout, codes[PLAIN]);
+	if (width < padded_width)
+		say("%*s", (int)(padded_width - width), "");
+}
+
+void end_line(void)
+{
+	say_verbatim("\n", 1);
+}
+
+void start_paragraph(void)
+{
+	if (has_spoken)
+		end_line();
+}
+
+void say_wrapped(size_t indent, const char *text)
+{
+	size_t columns = os_terminal_columns();
+	size_t room = (columns < WIDEST_TEXT ? columns : WIDEST_TEXT) - 1 - indent;
+
+	while (columns > indent + 20 && strlen(text) > room) {
+		size_t length = room;
+
+		while (length && text[length] != ' ')
+			length--;
+		if (!length)
+			length = strcspn(text, " ");
+		if (!text[length])
+			break;
+		say("%.*s", (int)length, text);
+		end_line();
+		say("%*s", (int)indent, "");
+		text += length + 1;
+	}
+	say_safely(text);
+	end_line();
+}
+
+void complain(const char *format, ...)
+{
+	va_list arguments;
+	char *shown;
+	char *text;
+
+	va_start(arguments, format);
+	text = text_of_list(format, arguments);
+	va_end(arguments);
+	shown = printable(text);
+	clear_progress();
+	fflush(stdout);
+	put(stderr, program_name);
+	put(stderr, ": ");
+	put(stderr, shown);
+	put(stderr, "\n");
+	free(shown);
+	free(text);
+}
+
+void show_progress(const char *format, ...)
+{
+	uint_least64_t due = next_progress;
+	uint64_t now = due == UINT64_MAX ? 0 : os_milliseconds();
+	char line[PROGRESS_WIDTH + 1];
+	va_list arguments;
+
+	if (now < due ||
+	    !atomic_compare_exchange_strong(&next_progress, &due, now + PROGRESS_INTERVAL))
+		return;
+	va_start(arguments, format);
+	vsnprintf(line, sizeof(line), format, arguments);
+	va_end(arguments);
+	put_progress(line);
+	progress_shown = true;
+}
+
+bool finish_output(void)
+{
+	bool written;
+
+	clear_progress();
+	written = fflush(stdout) == 0 && !ferror(stdout);
+	os_keep_window();
+	return written;
+}
+
+const char *size_text(uint64_t bytes, char buffer[static 24])
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
+	double size = (double)bytes / 1024;
+	size_t unit = 0;
+
+	for (; size >= 1024 && unit + 1 < COUNT(units); unit++)
+		size /= 1024;
+	if (bytes < KIB)
+		snprintf(buffer, 24, "%u B", (unsigned)bytes);
+	else
+		snprintf(buffer, 24, "%.1f %s", size, units[unit]);
+	return buffer;
+}

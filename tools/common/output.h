@@ -1,0 +1,47 @@
+/* Writing to the user. Whatever passes through say() and complain() is made harmless text. */
+#ifndef FATINSPECT_OUTPUT_H
+#define FATINSPECT_OUTPUT_H
+
+#include "common/util.h"
+
+enum colour {
+	PLAIN,
+	BOLD,
+	GREEN,
+	YELLOW,
+	RED,
+};
+
+void use_colour(bool wanted);
+
+/* A copy in which control characters and bytes that are not UTF-8 are written as \xNN. */
+char *printable(const char *text);
+
+/* The columns that text takes once it is printable. */
+size_t width_of(const char *text);
+
+void say(const char *format, ...) PRINTF(1, 2);
+void say_in(enum colour colour, size_t padded_width, const char *text);
+void end_line(void);
+
+/* Starts a new part of the report, with an empty line unless it is the first. */
+void start_paragraph(void);
+
+/* Prints text and ends the line. On a terminal, long text continues at the indent. */
+void say_wrapped(size_t indent, const char *text);
+
+/* For JSON and the help, which need no escaping. */
+void say_verbatim(const char *text, size_t size);
+
+void complain(const char *format, ...) PRINTF(1, 2);
+
+/* Shown on a terminal once the run has taken a second. Threads may call it. */
+void show_progress(const char *format, ...) PRINTF(1, 2);
+
+/* Flushes all output. False if some could not be written. */
+bool finish_output(void);
+
+/* A size as "12.3 MiB", in the caller's buffer. */
+const char *size_text(uint64_t bytes, char buffer[static 24]);
+
+#endif

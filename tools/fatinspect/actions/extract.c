@@ -1,0 +1,153 @@
+/* --extract: the images of one file, under names of our own making. */
+#include "common/os.h"
+#include "actions/inspect.h"
+
+#define LONGEST_STEM 100
+
+struct extraction {
+	const struct options *options;
+	const fatbin_file *file;
+	char *stem;
+	bool *written; /* by payload */
+};
+
+/* Only the last part of the file's path is used, and only its harmless characters. */
+static char *choose_stem(struct run *run, const char *path)
+{
+	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				       "0123456789._+-";
+	const char *name = base_name(path);
+	char *stem =
+		text_of("%.*s", LONGEST_STEM, strrchr(name, '!') ? strrchr(name, '!') + 1 : name);
+	char *key;
+	size_t uses;
+
+	for (char *c = stem; *c; c++)
+		if (!strchr(harmless, *c) || (c == stem && strchr(".-", *c)))
+			*c = '_';
+	/* Files of one name get a number, also where the file system ignores case. */
+	key = lower_case(stem);
+	if (map_get(run->extracted_names, key, &uses))
+		append(&stem, "~%llu", (unsigned long long)uses + 1);
+	map_set(run->extracted_names, key, uses + 1);
+	free(key);
+	return stem;
+}
+
+static char *path_of(const struct extraction *extraction, const struct payload *payload)
+{
+	const struct fatbin_target *target = payload->image->target;
+	const char *ending = payload->image->opaque		? "bin"
+			     : target->code == FATBIN_CODE_SASS ? "cubin"
+			     : target->code == FATBIN_CODE_PTX	? "ptx"
+								: "bin";
+	char *path = join_path(extraction->options->extract, extraction->stem);
+
+	append(&path, ".%llu.%llu.%s.%s", (unsigned long long)payload->container,
+	       (unsigned long long)payload->index, target->name, ending);
+	return path;
+}
+
+static bool refuse(const char *path, const char *cause, struct fatbin_error *error)
+{
+	snprintf(error->text, sizeof(error->text), "cannot write %s: %s", path, cause);
+	return false;
+}
+
+static bool write_file(const char *path, bool replace, const void *data, size_t size,
+		       struct fatbin_error *error)
+{
+	os_file file = os_create(path, replace);
+	bool written = file != OS_NO_FILE && os_write(file, data, size);
+
+	if (!written) {
+		char *cause = os_error();
+
+		refuse(path, cause, error);
+		free(cause);
+	}
+	if (file != OS_NO_FILE)
+		os_close(file);
+	return written;
+}
+
+static bool extract(const struct payload *payload, void *context, struct fatbin_error *error)
+{
+	const struct extraction *extraction = context;
+	size_t size = (size_t)payload->image->size;
+	char *data = must(malloc(size + 1));
+	char *path = path_of(extraction, payload);
+	bool done = !fatbin_image_read(extraction->file, payload->container, payload->index, data,
+				       size, error);
+
+	/* PTX is text: its terminator and padding are not part of it. */
+	while (done && size && !data[size - 1] && ends_with(path, ".ptx"))
+		size--;
+	done = done && write_file(path, extraction->options->overwrite, data, size, error);
+	extraction->written[payload->order] = done;
+	free(path);
+	free(data);
+	return done;
+}
+
+/* Whatever cannot be made shows as an error when the first file is written. */
+static void make_directories(const char *path)
+{
+	for (size_t length = 1; length <= strlen(path); length++) {
+		char *part = text_of("%.*s", (int)length, path);
+
+		if (strchr("/\\", path[length]))
+			os_make_directory(part);
+		free(part);
+	}
+}
+
+/* Looks before anything is written, so that a refusal leaves no half of a file's images. */
+static bool has_room(const struct extraction *extraction, const struct payload *payloads,
+		     size_t count, struct fatbin_error *error)
+{
+	bool room = true;
+
+	for (size_t i = 0; room && !extraction->options->overwrite && i < count; i++) {
+		char *path = path_of(extraction, &payloads[i]);
+		struct os_status status = os_status(path);
+
+		if (status.is_link || (status.kind != OS_ABSENT && status.kind != OS_UNREADABLE))
+			room = refuse(path, "it exists; --overwrite replaces it", error);
+		free(path);
+	}
+	return room;
+}
+
+bool extract_images(struct run *run, const fatbin_file *file, struct record *record,
+		    struct fatbin_error *error)
+{
+	struct extraction extraction = { run->options, file, NULL, NULL };
+	size_t count;
+	struct payload *payloads = choose_payloads(run, file, &count);
+	bool done = true;
+
+	record->extracted = json_array();
+	if (count) {
+		extraction.stem = choose_stem(run, record->path);
+		extraction.written = zeroed(count, sizeof(bool));
+		make_directories(run->options->extract);
+		done = has_room(&extraction, payloads, count, error) &&
+		       for_each_payload(run, payloads, count, extract, &extraction, error);
+	}
+	for (size_t i = 0; i < count; i++) {
+		char *path = path_of(&extraction, &payloads[i]);
+
+		if (extraction.written[i])
+			json_array_append_new(record->extracted,
+					      json_pack("{so sI sI}", "path", json_text(path),
+							"container",
+							(json_int_t)payloads[i].container, "image",
+							(json_int_t)payloads[i].index));
+		free(path);
+	}
+	free(extraction.written);
+	free(extraction.stem);
+	free(payloads);
+	return done;
+}

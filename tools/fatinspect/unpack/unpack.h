@@ -1,0 +1,67 @@
+/* Packages, archives and images: from one file to the members that a client wants. */
+#ifndef FATINSPECT_UNPACK_H
+#define FATINSPECT_UNPACK_H
+
+#include "common/os.h"
+
+/* A regular file inside a package. It is valid during a call only. */
+struct member {
+	const char *path;    /* "kit.whl!kit/core.so" */
+	const uint8_t *head; /* its first FATBIN_IDENTIFY_SIZE bytes, or all if it has fewer */
+	size_t head_size;
+	uint64_t size;
+	/* For take(), if all of it was asked for: in memory, or else all of an open file. */
+	const uint8_t *memory;
+	os_file file;
+};
+
+enum interest {
+	INTEREST_NONE,
+	INTEREST_HEAD, /* take() needs no more than the head */
+	INTEREST_WHOLE,
+};
+
+/* Threads may call these at once. Nested packages are opened, and never reach the client. */
+struct unpack_client {
+	void *context;
+	unsigned jobs;
+	/* The first outside bytes of path lead to the package. */
+	bool (*excludes)(const char *path, size_t outside, void *context);
+	/* Whether the name shows that a member is of no use, so that none of it is unpacked. */
+	bool (*skips)(const char *path, void *context);
+	enum interest (*interest)(const struct member *member, void *context);
+	/* Returns what to keep of a member, or NULL. */
+	void *(*take)(const struct member *member, void *context);
+	/* Releases what take() gave for a member that a later layer or copy hides. */
+	void (*discard)(void *taken);
+};
+
+/* What became of a member or a package. Exactly one of taken, error and unopened is set. */
+struct finding {
+	char *path; /* the final name, which for a hard link may differ from the one take() saw */
+	void *taken;
+	char *error;
+	const char *unopened; /* the format, such as "msi" */
+	char *advice;	      /* for an unopened one: what it is, and what to do */
+	char *platform;	      /* "linux/arm64" in an image of several platforms; else NULL */
+};
+
+/* Leaves what was taken to the client. */
+void free_finding(void *finding);
+
+/*
+ * Whether a file is a package, is named like one, or is a program with one attached. This is cheap,
+ * and false for checkpoints and data sets, unless the user named the file.
+ */
+bool may_be_package(const char *path, const uint8_t *head, size_t head_size, uint64_t size,
+		    bool named);
+
+/* Adds findings, whose paths start with shown. False if the file is no package after all. */
+bool unpack_file(const char *path, const char *shown, bool named,
+		 const struct unpack_client *client, struct list *findings);
+
+/* The same for an OCI image layout. */
+void unpack_image_directory(const char *path, const struct unpack_client *client,
+			    struct list *findings);
+
+#endif
