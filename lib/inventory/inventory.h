@@ -8,6 +8,7 @@
 #include "base/reader.h"
 #include "catalog/targets.h"
 #include "inventory/groups.h"
+#include "inventory/traits.h"
 
 struct fb_image {
 	struct fatbin_image api;
@@ -32,6 +33,7 @@ struct fatbin_file {
 	struct fb_array images;	    /* of struct fb_image */
 	struct fb_array imports;    /* of struct fatbin_import */
 	struct fb_units units;
+	struct fb_traits traits;
 	fatbin_targets all_targets;
 	fatbin_targets code_targets;
 	struct fb_pool pool;
