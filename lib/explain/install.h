@@ -1,0 +1,38 @@
+/* What to install in place of a package or library that does not serve a GPU. */
+#ifndef FB_INSTALL_H
+#define FB_INSTALL_H
+
+#include "base/error.h"
+
+/* A package as its metadata describes it. No part of it is ever copied into a command. */
+struct fb_installed {
+	const char *name;    /* in any spelling: "nvidia_cudnn_cu12" */
+	const char *version; /* "2.14.0+cu130", or NULL */
+	uint32_t cuda;	     /* the CUDA version it was built with, as far as known, or 0 */
+	bool conda;
+	bool windows;
+	bool arm;
+};
+
+/* Receives a remedy, whose strings are valid during the call only. A failure ends the search. */
+typedef fb_status fb_remedy_sink(const struct fatbin_remedy *remedy, void *context);
+
+/*
+ * For a package that fails on this GPU and driver, is built without CUDA, or is a compiler that is
+ * too old. Gives nothing for a package that the catalog does not know, or that it takes to fit.
+ * Remedies come most useful first. INSTALL has a command. DRIVER is a step that the next INSTALL
+ * needs. OTHER_BUILD says that no release will do.
+ */
+fb_status fb_suggest_release(const struct fb_installed *installed, const struct fatbin_gpu *gpu,
+			     fb_remedy_sink *sink, void *context, struct fatbin_error *error);
+
+/*
+ * For one of NVIDIA's libraries, by its file name, that is missing or else fails on this GPU.
+ * user is the package that needs it, or NULL outside a pip or conda environment; INSTALL then has
+ * no command. Gives nothing for a library that the catalog does not know.
+ */
+fb_status fb_suggest_library(const char *library_name, bool missing,
+			     const struct fb_installed *user, const struct fatbin_gpu *gpu,
+			     fb_remedy_sink *sink, void *context, struct fatbin_error *error);
+
+#endif

@@ -1,0 +1,11 @@
+/* --describe: the toolkits, drivers and builds that fit the GPUs. */
+#ifndef DESCRIBE_H
+#define DESCRIBE_H
+
+#include <fatbin.h>
+#include <jansson.h>
+
+/* The value of the report's key "describe". */
+json_t *describe_machine(const struct fatbin_gpu *const *gpus, size_t count);
+
+#endif
