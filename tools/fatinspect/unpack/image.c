@@ -1,7 +1,5 @@
 #include "unpack/image.h"
 
-#include "find/find.h"
-
 #define MAX_MANIFEST_BYTES (4 * MIB)
 #define MAX_LAYER_USES 4096
 
@@ -12,7 +10,7 @@ enum mark {
 };
 
 /* The records of one entry, and every name that the entry has through hard links. */
-struct finding {
+struct entry {
 	struct list names;
 	struct list records;
 };
@@ -35,14 +33,16 @@ struct image {
 	size_t manifest_bytes;
 	size_t layer_uses;
 	bool described;
+	void (*discard)(void *);
 	struct list *records;
 };
 
-struct image *new_image(const char *shown)
+struct image *new_image(const char *shown, void (*discard)(void *))
 {
 	struct image *image = zeroed(1, sizeof(*image));
 
 	image->shown = shown;
+	image->discard = discard;
 	image->positions = json_object();
 	return image;
 }
@@ -141,13 +141,12 @@ void note_entry(struct layer *layer, const char *name, bool is_directory, const 
 	if (!is_directory || whiteout)
 		add_mark(layer, hash_byte(hash, '/'), HIDES_CONTENTS);
 	if (hard_link && map_get(layer->finding_positions, hard_link, &position))
-		list_add(&((struct finding *)layer->findings.items[position])->names,
-			 copy_of(name));
+		list_add(&((struct entry *)layer->findings.items[position])->names, copy_of(name));
 }
 
 void add_findings(struct layer *layer, const char *name, struct list *records)
 {
-	struct finding *finding;
+	struct entry *finding;
 
 	if (!records->count)
 		return;
@@ -185,7 +184,7 @@ static bool hides(const struct layer *layer, const char *name)
 }
 
 /* Reports a finding under its first name that none of the layers from first on hides. */
-static void reveal(struct image *image, struct finding *finding, const struct list *stack,
+static void reveal(struct image *image, struct entry *finding, const struct list *stack,
 		   size_t first)
 {
 	size_t old_length = strlen(image->shown) + 1 + strlen(finding->names.items[0]);
@@ -199,7 +198,7 @@ static void reveal(struct image *image, struct finding *finding, const struct li
 		if (above < stack->count)
 			continue;
 		for (size_t k = 0; k < finding->records.count; k++) {
-			struct record *record = finding->records.items[k];
+			struct finding *record = finding->records.items[k];
 			char *path =
 				text_of("%s!%s%s", image->shown, name, record->path + old_length);
 
@@ -263,9 +262,8 @@ static void apply_manifest(struct image *image, const json_t *items)
 		if (layer && !layer->unreadable)
 			list_add(&stack, layer);
 		else
-			record_failure(image->shown,
-				       "a layer of the image is missing or is no tar file",
-				       image->records);
+			add_error(image->shown, "a layer of the image is missing or is no tar file",
+				  image->records);
 	}
 	for (i = 0; i < stack.count; i++)
 		reveal_layer(image, stack.items[i], &stack, i + 1);
@@ -297,24 +295,12 @@ static void apply_index(struct image *image, struct layer *index)
 	list_clear(&queue, NULL);
 }
 
-/* --extract wrote these before it was known that a later layer hides their file. */
-static void remove_extracted(const struct record *record)
+static void free_entry(void *item)
 {
-	const json_t *image;
-	size_t i;
+	struct entry *finding = item;
 
-	json_array_foreach (record->extracted, i, image)
-		os_remove(json_string_value(json_object_get(image, "path")));
-}
-
-static void free_finding(void *item)
-{
-	struct finding *finding = item;
-
-	for (size_t i = 0; i < finding->records.count; i++)
-		remove_extracted(finding->records.items[i]);
 	list_clear(&finding->names, free);
-	list_clear(&finding->records, free_record);
+	list_clear(&finding->records, free_finding);
 	free(finding);
 }
 
@@ -322,7 +308,7 @@ static void free_layer(void *item)
 {
 	struct layer *layer = item;
 
-	list_clear(&layer->findings, free_finding);
+	list_clear(&layer->findings, free_entry);
 	json_decref(layer->finding_positions);
 	json_decref(layer->document);
 	free(layer->marks);
@@ -350,10 +336,17 @@ void finish_image(struct image *image, struct list *records)
 	if (!image->described && oci)
 		apply_index(image, oci);
 	if (image->layer_uses > MAX_LAYER_USES)
-		record_failure(image->shown, "past the limit of 4096 layers", records);
+		add_error(image->shown, "past the limit of 4096 layers", records);
 	/* Without a manifest these were ordinary nested archives, and nothing is hidden. */
 	for (i = 0; !image->described && i < image->layers.count; i++)
 		reveal_layer(image, image->layers.items[i], &(struct list){ 0 }, 0);
+	for (i = 0; i < image->layers.count; i++) {
+		const struct layer *layer = image->layers.items[i];
+
+		for (size_t k = 0; k < layer->findings.count; k++)
+			discard_findings(&((struct entry *)layer->findings.items[k])->records,
+					 image->discard);
+	}
 	list_clear(&image->layers, free_layer);
 	json_decref(image->positions);
 	free(image);

@@ -5,14 +5,14 @@
 #ifndef FATINSPECT_IMAGE_H
 #define FATINSPECT_IMAGE_H
 
-#include "run.h"
+#include "unpack/finding.h"
 
 #define MAX_MANIFEST_SIZE MIB
 
 struct layer;
 struct image;
 
-struct image *new_image(const char *shown);
+struct image *new_image(const char *shown, void (*discard)(void *));
 
 /* Whether a member's name is that of a layer or a manifest. */
 bool is_image_part(const char *name);

@@ -1,10 +1,9 @@
 /* Packages. A member is read into memory or a nameless spool file, never under its own name. */
 #include "common/output.h"
-#include "find/find.h"
 #include "unpack/image.h"
 #include "unpack/stream.h"
-#include "actions/inspect.h"
 
+#define NOT_A_PACKAGE "named like a package, but it is empty or something else"
 #define MAX_DEPTH 4
 #define MAX_MEMBERS 2000000
 #define UNPACKED_ALLOWANCE (4 * GIB)
@@ -12,7 +11,7 @@
 
 /* What one package on disk may ask for, with all that is nested in it. */
 struct budget {
-	struct run *run;
+	const struct unpack_client *client;
 	uint64_t bytes;
 	uint64_t members;
 	bool spent;
@@ -31,7 +30,7 @@ struct level {
 	unsigned depth;
 };
 
-bool has_package_ending(const char *name)
+static bool has_package_ending(const char *name)
 {
 	static const char *const endings[] = { ".whl",	".zip",	   ".conda", ".deb",
 					       ".tar",	".tar.gz", ".tgz",   ".tar.bz2",
@@ -46,14 +45,15 @@ bool has_package_ending(const char *name)
 	return found;
 }
 
-bool must_be_package(const char *name)
+static bool must_be_package(const char *name)
 {
 	return ends_with(name, ".whl") || ends_with(name, ".conda") || ends_with(name, ".deb");
 }
 
 /* Takes over the stream. */
-static struct level *enter(struct level *below, struct stream *stream, const char *shown,
-			   const char *name, struct layer *layer)
+static struct level *enter(const struct unpack_client *client, struct level *below,
+			   struct stream *stream, const char *shown, const char *name,
+			   struct layer *layer)
 {
 	struct level *level = zeroed(1, sizeof(*level));
 
@@ -61,7 +61,7 @@ static struct level *enter(struct level *below, struct stream *stream, const cha
 	level->shown = copy_of(shown);
 	level->name = copy_of(name);
 	level->layer = layer;
-	level->image = new_image(level->shown);
+	level->image = new_image(level->shown, client->discard);
 	level->below = below;
 	level->depth = below ? below->depth + 1 : 1;
 	if (level->depth > MAX_DEPTH)
@@ -87,7 +87,7 @@ static struct level *leave(struct level *level, struct list *records)
 
 	finish_image(level->image, &level->records);
 	if (level->stream && level->stream->error)
-		record_failure(level->shown, level->stream->error, &level->records);
+		add_error(level->shown, level->stream->error, &level->records);
 	if (level->layer || !below)
 		list_move(below ? &below->records : records, &level->records);
 	else
@@ -101,22 +101,24 @@ static struct level *leave(struct level *level, struct list *records)
 	return below;
 }
 
-static void inspect_binary(struct run *run, struct stream *stream, const char *name,
-			   const char *shown, struct list *records)
+static void offer(const struct unpack_client *client, struct stream *stream, const char *shown,
+		  struct list *findings)
 {
-	struct fatbin_open_options options = open_options(run, ORIGIN_FOUND, name);
-	struct fatbin_error error;
-	fatbin_file *file;
+	struct member member = { shown,	       stream->head, stream->head_size,
+				 stream->size, NULL,	     OS_NO_FILE };
+	enum interest interest;
 
 	/* A thin archive has no bytes of its own, and its names must not lead out of the package.
 	 */
-	if (memcmp(stream->head, "!<thin>", 7) == 0 || !spool_stream(stream, false))
+	if (memcmp(stream->head, "!<thin>", 7) == 0 || client->skips(shown, client->context))
 		return;
-	if (stream->memory)
-		fatbin_open_memory(stream->memory, (size_t)stream->size, &options, &file, &error);
-	else
-		fatbin_open_descriptor(stream->file, &options, &file, &error);
-	record_found(run, file, &error, shown, records);
+	interest = client->interest(&member, client->context);
+	if (interest == INTEREST_NONE ||
+	    (interest == INTEREST_WHOLE && !spool_stream(stream, false)))
+		return;
+	member.memory = stream->memory;
+	member.file = stream->file;
+	add_taken(shown, client->take(&member, client->context), findings);
 }
 
 static bool is_empty_tar(const struct stream *stream)
@@ -144,27 +146,27 @@ static struct layer *take_image_part(struct level *level, const char *name, stru
 }
 
 /* Takes over the stream of a member. Returns the level to go on with. */
-static struct level *take_member(struct run *run, struct level *level, const char *name,
-				 const char *shown, struct stream *stream)
+static struct level *take_member(const struct unpack_client *client, struct level *level,
+				 const char *name, const char *shown, struct stream *stream)
 {
 	bool is_binary = fatbin_identify(stream->head, stream->head_size) != FATBIN_FORMAT_UNKNOWN;
 	struct list records = { 0 };
 
 	if (wrapping_of(stream) && has_package_ending(name) &&
 	    (level->layer || !is_image_part(name)))
-		return enter(level, stream, shown, name, NULL);
+		return enter(client, level, stream, shown, name, NULL);
 	if (!level->layer && is_image_part(name) && (!is_binary || wrapping_of(stream))) {
 		struct layer *layer = take_image_part(level, name, stream);
 
 		if (layer)
-			return enter(level, stream, level->shown, name, layer);
-	} else if (is_binary && !stream->error) {
-		inspect_binary(run, stream, name, shown, &records);
-	} else if (must_be_package(name)) {
+			return enter(client, level, stream, level->shown, name, layer);
+	} else if (must_be_package(name) && !starts_with(base_name(name), ".wh.")) {
 		fail_stream(stream, NOT_A_PACKAGE);
+	} else if (!stream->error) {
+		offer(client, stream, shown, &records);
 	}
 	if (stream->error)
-		record_failure(shown, stream->error, &records);
+		add_error(shown, stream->error, &records);
 	deliver(level, name, &records);
 	close_stream(stream);
 	return level;
@@ -200,10 +202,11 @@ static struct level *take_entry(struct budget *budget, struct level *level,
 		note_entry(level->layer, name, type == AE_IFDIR, type == AE_IFLNK ? NULL : link);
 	else if (link && is_image_part(name))
 		set_layer_alias(add_layer(level->image, name), link);
-	if (charge(budget, level, size) && size && (type == AE_IFREG || !type) &&
-	    (!is_excluded(budget->run->options, shown, strlen(shown) - strlen(name)) ||
+	if (charge(budget, level, size) && !link && (type == AE_IFREG || !type) &&
+	    (!budget->client->excludes(shown, strlen(shown) - strlen(name),
+				       budget->client->context) ||
 	     (!level->layer && is_image_part(name))))
-		level = take_member(budget->run, level, name, shown,
+		level = take_member(budget->client, level, name, shown,
 				    open_member_stream(level->archive, size));
 	free(shown);
 	free(link);
@@ -244,44 +247,57 @@ static void read_levels(struct budget *budget, struct level *level, const struct
 	}
 }
 
-static struct budget budget_for(struct run *run, const struct stream *stream)
+static struct budget budget_for(const struct unpack_client *client, const struct stream *stream)
 {
-	return (struct budget){ run, UNPACKED_ALLOWANCE + MAX_UNPACK_RATIO * stream->size, 0,
+	return (struct budget){ client, UNPACKED_ALLOWANCE + MAX_UNPACK_RATIO * stream->size, 0,
 				false };
 }
 
-bool inspect_package(struct run *run, const char *path, const char *shown, struct list *records)
+bool may_be_package(const char *path, const uint8_t *head, size_t head_size, uint64_t size,
+		    bool named)
+{
+	(void)head, (void)head_size, (void)size;
+	return named || has_package_ending(path);
+}
+
+bool unpack_file(const char *path, const char *shown, bool named,
+		 const struct unpack_client *client, struct list *records)
 {
 	struct stream *stream = open_file_stream(path);
-	struct budget budget = budget_for(run, stream);
+	struct budget budget = budget_for(client, stream);
 
 	if (!wrapping_of(stream)) {
 		close_stream(stream);
-		return false;
+		if (named || !must_be_package(path))
+			return false;
+		add_error(shown, NOT_A_PACKAGE, records);
+		return true;
 	}
-	read_levels(&budget, enter(NULL, stream, shown, "", NULL), NULL, records);
+	read_levels(&budget, enter(client, NULL, stream, shown, "", NULL), NULL, records);
 	return true;
 }
 
-static void take_image_file(struct run *run, struct level *root, const char *name)
+static void take_image_file(const struct unpack_client *client, struct level *root,
+			    const char *name)
 {
 	char *path = join_path(root->shown, name);
 
 	if (os_status(path).kind == OS_FILE) {
 		struct stream *stream = open_file_stream(path);
-		struct budget budget = budget_for(run, stream);
+		struct budget budget = budget_for(client, stream);
 
-		read_levels(&budget, take_member(run, root, name, path, stream), root, NULL);
+		read_levels(&budget, take_member(client, root, name, path, stream), root, NULL);
 	}
 	free(path);
 }
 
-void inspect_image_directory(struct run *run, const char *path, struct list *records)
+void unpack_image_directory(const char *path, const struct unpack_client *client,
+			    struct list *records)
 {
 	static const char *const folders[] = { "blobs/sha256", "blobs/sha512" };
-	struct level *root = enter(NULL, NULL, path, "", NULL);
+	struct level *root = enter(client, NULL, NULL, path, "", NULL);
 
-	take_image_file(run, root, "index.json");
+	take_image_file(client, root, "index.json");
 	for (size_t i = 0; i < COUNT(folders); i++) {
 		char *folder = join_path(path, folders[i]);
 		struct list names = { 0 };
@@ -291,7 +307,7 @@ void inspect_image_directory(struct run *run, const char *path, struct list *rec
 		for (size_t k = 0; k < names.count; k++) {
 			char *name = join_path(folders[i], names.items[k]);
 
-			take_image_file(run, root, name);
+			take_image_file(client, root, name);
 			free(name);
 		}
 		list_clear(&names, free);

@@ -1,6 +1,7 @@
 #include "unpack/stream.h"
 
 #include "common/output.h"
+#include "unpack/names.h"
 
 #define BLOCK_SIZE (64 * KIB)
 #define LARGEST_IN_MEMORY (2 * MIB)
@@ -215,7 +216,7 @@ static void enable_format(struct archive *archive, enum wrapping wrapping)
 		archive_read_support_format_tar(archive);
 		archive_read_support_format_empty(archive);
 	}
-	os_prepare_archive(archive);
+	prepare_names(archive);
 }
 
 struct archive *open_archive(struct stream *stream)
@@ -264,15 +265,15 @@ static char *tidy(char *name)
 
 char *member_name(struct archive_entry *entry)
 {
-	char *name = os_entry_text(entry, archive_entry_pathname, archive_entry_pathname_w);
+	char *name = entry_text(entry, archive_entry_pathname, archive_entry_pathname_w);
 
 	return tidy(name ? name : copy_of("(a name that is not UTF-8)"));
 }
 
 char *member_link(struct archive_entry *entry)
 {
-	char *name = os_entry_text(entry, archive_entry_hardlink, archive_entry_hardlink_w);
+	char *name = entry_text(entry, archive_entry_hardlink, archive_entry_hardlink_w);
 
 	return tidy(name ? name
-			 : os_entry_text(entry, archive_entry_symlink, archive_entry_symlink_w));
+			 : entry_text(entry, archive_entry_symlink, archive_entry_symlink_w));
 }

@@ -47,7 +47,7 @@ struct finding {
 };
 
 /* Leaves what was taken to the client. */
-void free_finding(void *finding);
+void free_finding(void *item);
 
 /*
  * Whether a file is a package, is named like one, or is a program with one attached. This is cheap,

@@ -1,0 +1,15 @@
+/* Making findings. Each function copies its strings. */
+#ifndef FATINSPECT_FINDING_H
+#define FATINSPECT_FINDING_H
+
+#include "unpack/unpack.h"
+
+/* Adds nothing if taken is NULL. */
+void add_taken(const char *path, void *taken, struct list *findings);
+void add_error(const char *path, const char *error, struct list *findings);
+void add_unopened(const char *path, const char *format, const char *advice, struct list *findings);
+
+/* Empties a list of findings that nobody will see. */
+void discard_findings(struct list *findings, void (*discard)(void *taken));
+
+#endif
