@@ -1,0 +1,46 @@
+/* --run: runs a command, and tells what it loaded and what the driver refused. */
+#ifndef FATINSPECT_RUN_RUN_H
+#define FATINSPECT_RUN_RUN_H
+
+#include <fatbin.h>
+
+#include "common/util.h"
+
+/* How a command ended. */
+struct ending {
+	uint32_t exit_status; /* 128 + the signal, if one ended it */
+	int signal;
+	bool interrupted; /* from outside, as by Ctrl-C */
+};
+
+struct watched {
+	struct ending ending;
+	/* Real paths of the programs, libraries and files of device code that were loaded, each
+	 * once. */
+	struct list modules;
+	struct list refusals;  /* of struct refusal, in the order in which they happened */
+	struct list unwatched; /* of struct unwatched */
+	struct list notes;     /* sentences on what was not seen */
+	struct list command;
+	bool sees_driver;
+};
+
+/*
+ * Runs the command, a list of strings that ends the tool's own command line, and waits for it. Call
+ * it before any thread is started, any variable is set or CUDA is used. If the command cannot be
+ * started, this says why and exits with 126 or 127, as a shell does.
+ */
+struct watched *watch_command(const struct list *command);
+
+/*
+ * The "run" object of the report. Each refusal is judged for the GPU and driver that gave it, and
+ * the live ones among gpus (of struct fatbin_gpu) lend their details.
+ */
+json_t *describe_watched(const struct watched *watched, const struct list *gpus);
+void print_watched(const json_t *run);
+void free_watched(struct watched *watched);
+
+/* Exits with the command's status, or dies of its signal. */
+_Noreturn void end_like_command(struct ending ending);
+
+#endif
