@@ -10,14 +10,14 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 LIB_PACKAGES := libelf zlib libzstd liblz4
-TOOL_PACKAGES := libarchive jansson libsquashfs1 libisal
+TOOL_PACKAGES := libarchive jansson libsquashfs1 libisal liblzma
 
 ifeq ($(PLATFORM),posix)
 OTHER_PLATFORM := win32
 PLATFORM_CPPFLAGS := -D_POSIX_C_SOURCE=200809L $(shell $(PKG_CONFIG) --cflags $(LIB_PACKAGES) $(TOOL_PACKAGES) 2>/dev/null)
 LIB_CFLAGS := -fPIC -fvisibility=hidden
 LIB_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -ldl
-TOOL_LIBS ?= $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -lsupc++ -pthread
+TOOL_LIBS ?= $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -lbz2 -lsupc++ -pthread
 else
 include tools/windows/platform.mk
 endif
