@@ -69,10 +69,17 @@ const char *fb_read_cc(const char *text, uint32_t *cc);
 
 #define FB_MAX_PRODUCT_CCS 3
 
+enum fb_trait {
+	FB_DATA_CENTRE = 1,
+	FB_ARM_HOST = 2, /* sold only with an Arm processor */
+	FB_NOTEBOOK = 4, /* marked up to Maxwell, whose notebook GPUs have names of their own */
+};
+
 /* A name with several compute capabilities was sold with several chips. */
 struct fb_product {
 	const char *name;
 	uint8_t cc[FB_MAX_PRODUCT_CCS];
+	uint8_t traits; /* beyond those that follow from its compute capability */
 };
 
 const struct fb_product *fb_product_at(size_t index);
@@ -83,5 +90,20 @@ const struct fb_product *fb_product_at(size_t index);
  */
 fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name,
 		      struct fatbin_error *error);
+
+/* The enum fb_trait values of a GPU, from its compute capability and its name, which may be "". */
+unsigned fb_gpu_traits(const char *name, uint32_t cc);
+
+/* Whether NVIDIA's cuda-compat package works with a GPU on its system. */
+bool fb_is_forward_compatible(const struct fatbin_gpu *gpu);
+
+/*
+ * The level of the last driver for a GPU, or 0 while it is supported. windows_code stands in for
+ * the GPU's system where that is not known.
+ */
+uint32_t fb_last_driver(const struct fatbin_gpu *gpu, bool windows_code);
+
+/* The last level to which cuda-compat lifts a GPU that it works with, or 0 if none is known. */
+uint32_t fb_last_compat(const struct fatbin_gpu *gpu);
 
 #endif

@@ -1,10 +1,13 @@
 #include "device/machine.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/caps.h"
 #include "base/os.h"
+
+#define MAX_NOTES 16
 
 fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *facts,
 			 struct fatbin_error *error)
@@ -18,6 +21,30 @@ fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *fac
 		return fb_no_memory(error);
 	gpu->facts = *facts;
 	fb_make_printable(gpu->facts.name);
+	return FATBIN_OK;
+}
+
+fb_status fb_machine_add_note(fatbin_machine *machine, struct fatbin_error *error,
+			      const char *format, ...)
+{
+	struct fb_note note = { "There is more of this kind, which is not listed." };
+	struct fb_note *added;
+	va_list arguments;
+
+	if (machine->notes.count > MAX_NOTES)
+		return FATBIN_OK;
+	va_start(arguments, format);
+	if (machine->notes.count < MAX_NOTES)
+		vsnprintf(note.text, sizeof(note.text), format, arguments);
+	va_end(arguments);
+	fb_make_printable(note.text);
+	for (size_t i = 0; i < machine->notes.count; i++)
+		if (strcmp(fatbin_machine_note(machine, i), note.text) == 0)
+			return FATBIN_OK;
+	added = fb_array_push(&machine->notes, sizeof(*added));
+	if (!added)
+		return fb_no_memory(error);
+	*added = note;
 	return FATBIN_OK;
 }
 
@@ -61,13 +88,26 @@ static void publish(const fatbin_machine *machine, struct fb_gpu *gpu, enum fatb
 		.index = facts->index,
 		.jit = jit,
 		.visibility = facts->visibility,
+		.system = facts->system,
+		.live = facts->live,
+		.arm_host = facts->arm_host || fb_gpu_traits(facts->name, facts->cc) & FB_ARM_HOST,
 	};
+	gpu->api.forward_compatible = fb_is_forward_compatible(&gpu->api);
 	if (!architecture)
 		return;
 	gpu->api.architecture = architecture->name;
 	gpu->api.cores_per_sm = architecture->cores_per_sm;
 	if (gpu->api.driver_assumed)
-		gpu->api.driver_cuda = architecture->last_driver;
+		gpu->api.driver_cuda = fb_last_driver(&gpu->api, false);
+}
+
+void fb_gpu_with_driver(const struct fatbin_gpu *gpu, const struct fb_driver *driver,
+			struct fb_gpu *copy)
+{
+	*copy = *(const struct fb_gpu *)gpu;
+	copy->facts.driver = *driver;
+	copy->facts.seen = false;
+	publish(copy->machine, copy, gpu->jit);
 }
 
 static fb_status start(const struct fatbin_machine_options *caller_options,
@@ -124,6 +164,12 @@ fb_status fb_machine_live(const struct fatbin_machine_options *options, bool wit
 		status = fb_fail(error, FATBIN_ERROR_ARGUMENT, "live GPUs have their own driver");
 	else
 		status = fb_find_live_gpus(*machine, own.probe, with_nvml, error);
+	for (size_t i = 0; i < (*machine)->gpus.count; i++) {
+		struct fb_gpu_facts *facts = &fb_gpu_at(*machine, i)->facts;
+
+		facts->live = true;
+		facts->system = fb_host_system(&facts->arm_host);
+	}
 	return finish(status, &own, machine, error);
 }
 
@@ -184,9 +230,18 @@ enum fatbin_trouble fatbin_machine_trouble(const fatbin_machine *machine, const 
 	return machine->trouble;
 }
 
+const char *fatbin_machine_note(const fatbin_machine *machine, size_t index)
+{
+	const struct fb_note *notes = machine->notes.items;
+
+	return index < machine->notes.count ? notes[index].text : NULL;
+}
+
 void fatbin_machine_free(fatbin_machine *machine)
 {
-	if (machine)
-		free(machine->gpus.items);
+	if (!machine)
+		return;
+	free(machine->gpus.items);
+	free(machine->notes.items);
 	free(machine);
 }

@@ -15,7 +15,10 @@ struct fb_gpu_facts {
 	struct fb_driver driver; /* zero if not stated */
 	int index;
 	enum fatbin_visibility visibility;
-	bool seen; /* by this very driver, which therefore supports it */
+	enum fatbin_system system;
+	bool live;
+	bool arm_host; /* as the computer shows; the GPU's name may tell too */
+	bool seen;     /* by this very driver, which therefore supports it */
 };
 
 struct fb_gpu {
@@ -25,8 +28,13 @@ struct fb_gpu {
 	bool has_siblings; /* the machine's other GPUs are in the same computer */
 };
 
+struct fb_note {
+	char text[320];
+};
+
 struct fatbin_machine {
-	struct fb_array gpus; /* of struct fb_gpu */
+	struct fb_array gpus;  /* of struct fb_gpu */
+	struct fb_array notes; /* of struct fb_note */
 	enum fatbin_trouble trouble;
 	char sentence[512];
 };
@@ -38,6 +46,18 @@ static inline struct fb_gpu *fb_gpu_at(const fatbin_machine *machine, size_t ind
 
 fb_status fb_machine_add(fatbin_machine *machine, const struct fb_gpu_facts *facts,
 			 struct fatbin_error *error);
+
+/* Adds a sentence for fatbin_machine_note(), unless it is there already. */
+fb_status fb_machine_add_note(fatbin_machine *machine, struct fatbin_error *error,
+			      const char *format, ...) FB_PRINTF(3, 4);
+
+/* The same GPU under another driver. Use &copy->api; the copy points into itself, so never move it.
+ */
+void fb_gpu_with_driver(const struct fatbin_gpu *gpu, const struct fb_driver *driver,
+			struct fb_gpu *copy);
+
+/* The system that this code runs on, and whether its processor is Arm's. */
+enum fatbin_system fb_host_system(bool *arm);
 
 /* Records why no GPU is visible, from the error that the driver gave. */
 void fb_machine_set_trouble(fatbin_machine *machine, enum fatbin_trouble trouble, int code);

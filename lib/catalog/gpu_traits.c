@@ -1,0 +1,67 @@
+/* What follows from the kind of product that a GPU is. */
+#include "catalog/gpus.h"
+
+#include "base/bytes.h"
+
+#define FIRST_COMPATIBLE_JETSON 72
+#define FIRST_COMPATIBLE_GPU 30
+
+static bool is_jetson(uint32_t cc)
+{
+	const struct fb_architecture *architecture = fb_architecture(cc);
+
+	return architecture && architecture->board == FB_BOARD_TEGRA;
+}
+
+static unsigned traits_of_cc(uint32_t cc)
+{
+	if (is_jetson(cc) || cc == 121)
+		return FB_ARM_HOST;
+	return cc == 37 || cc == 80 || cc == 90 || cc / 10 == 10 ? FB_DATA_CENTRE : 0;
+}
+
+unsigned fb_gpu_traits(const char *name, uint32_t cc)
+{
+	const struct fb_product *product;
+	const char *proper;
+	uint32_t named;
+
+	if (!*name || fb_find_gpu(name, &named, &proper, NULL))
+		return traits_of_cc(cc);
+	for (size_t i = 0; (product = fb_product_at(i)); i++)
+		if (product->name == proper)
+			return traits_of_cc(cc) | product->traits;
+	return traits_of_cc(cc);
+}
+
+static bool has_windows_driver(const struct fatbin_gpu *gpu)
+{
+	return gpu->system == FATBIN_SYSTEM_WINDOWS || gpu->system == FATBIN_SYSTEM_WSL;
+}
+
+/* The packages are for Linux. They came with CUDA 10, after Fermi, and for Jetsons with Xavier. */
+bool fb_is_forward_compatible(const struct fatbin_gpu *gpu)
+{
+	if (has_windows_driver(gpu) || gpu->cc < FIRST_COMPATIBLE_GPU)
+		return false;
+	if (is_jetson(gpu->cc))
+		return gpu->cc >= FIRST_COMPATIBLE_JETSON;
+	return fb_gpu_traits(gpu->name, gpu->cc) & FB_DATA_CENTRE;
+}
+
+uint32_t fb_last_driver(const struct fatbin_gpu *gpu, bool windows_code)
+{
+	const struct fb_architecture *architecture = fb_architecture(gpu->cc);
+
+	/* On Windows, Kepler notebooks end with branch 418: driver 425.31. */
+	if (gpu->cc / 10 == 3 && (gpu->system ? has_windows_driver(gpu) : windows_code) &&
+	    fb_gpu_traits(gpu->name, gpu->cc) & FB_NOTEBOOK)
+		return FB_CUDA(10, 1);
+	return architecture ? architecture->last_driver : 0;
+}
+
+uint32_t fb_last_compat(const struct fatbin_gpu *gpu)
+{
+	/* Xavier ends with JetPack 5, whose packages end with CUDA 12.2. */
+	return gpu->cc == 72 ? FB_CUDA(12, 2) : fb_last_driver(gpu, false);
+}
