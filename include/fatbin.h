@@ -5,7 +5,8 @@
  *	fatbin_open()          file          -> inventory
  *	fatbin_machine_*()     live or named -> GPUs
  *	fatbin_check()         file and GPU  -> verdict, reason and advice
- *	fatbin_preflight()     all three in one call, for the running process
+ *	fatbin_set_*()         many files    -> one answer for each GPU
+ *	fatbin_preflight()     all of it in one call, for the running process
  *
  * These hold for every declaration below.
  *
@@ -187,6 +188,12 @@ enum fatbin_format {
  */
 FATBIN_API enum fatbin_format fatbin_identify(const void *start, size_t size);
 
+/*
+ * What a file that starts with these bytes is instead of its content, in words: a Git LFS pointer,
+ * an HTML page, empty or zeros. NULL if it is none of these. Since 1.1.
+ */
+FATBIN_API const char *fatbin_placeholder(const void *start, size_t size);
+
 /* The name of a format: "elf", "pe", "coff", "archive", "fatbin", "cubin", "ptx" or "unknown". */
 FATBIN_API const char *fatbin_format_name(enum fatbin_format format);
 
@@ -223,6 +230,17 @@ enum fatbin_provider {
 	FATBIN_PROVIDER_CUDA = 1,  /* the CUDA runtime, or a library named for CUDA */
 	FATBIN_PROVIDER_DRIVER = 2 /* a part of the display driver */
 };
+
+/* Whose device code a file holds. Since 1.1. */
+enum fatbin_maker {
+	FATBIN_MAKER_OTHER = 0,
+	FATBIN_MAKER_NVIDIA = 1, /* it is one of NVIDIA's libraries */
+	FATBIN_MAKER_LINKS_NVIDIA =
+		2 /* one of them is linked into it; the runtime does not count */
+};
+
+/* Who made a file, as far as its name and its symbols tell. Since 1.1. */
+FATBIN_API enum fatbin_maker fatbin_file_maker(const fatbin_file *file);
 
 /* A library that a file needs. */
 struct fatbin_import {
@@ -382,8 +400,8 @@ struct fatbin_gpu {
 	enum fatbin_visibility visibility;
 	/* Since 1.1. */
 	enum fatbin_system system;
-	int live;     /* it is in the computer that runs this code */
-	int arm_host; /* it is sold only with an Arm processor: GH200, DGX Spark, Jetsons */
+	int live;		/* it is in the computer that runs this code */
+	int arm_host;		/* its computer has an Arm processor: GH200, DGX Spark, Jetsons */
 	int forward_compatible; /* NVIDIA's cuda-compat package works with it */
 };
 
@@ -415,8 +433,9 @@ FATBIN_API enum fatbin_status fatbin_machine_named(const char *name,
 						   struct fatbin_error *error);
 
 /*
- * The GPUs in saved output of nvidia-smi (table, -L, -q or CSV) or deviceQuery. The text is UTF-8,
- * or UTF-16 with a byte order mark, as PowerShell saves it.
+ * The GPUs and drivers that a text names: the output of nvidia-smi or deviceQuery, a program's log
+ * or a whole bug report. The text is UTF-8, or UTF-16 with a byte order mark, as PowerShell saves
+ * it. fatbin_machine_note() tells what was left out.
  */
 FATBIN_API enum fatbin_status fatbin_machine_parse(const void *text, size_t size,
 						   const struct fatbin_machine_options *options,
@@ -563,10 +582,11 @@ enum fatbin_caution_kind {
 	FATBIN_CAUTION_OPTIONAL = 0, /* a part that is taken to be optional has no image */
 	FATBIN_CAUTION_STUBS = 1,    /* kernels load, but only trap, print or return */
 	FATBIN_CAUTION_COMPILER = 2, /* a compiler that may run later does not fit */
-	FATBIN_CAUTION_HOST = 3	     /* the host code is for another processor than the GPU's */
+	FATBIN_CAUTION_HOST = 3,     /* the host code is for another processor than the GPU's */
+	FATBIN_CAUTION_RUNTIME = 4 /* it has no kernels, and its CUDA runtime has dropped the GPU */
 };
 
-/* The name of a kind of caution: "optional", "stubs", "compiler" or "host". Since 1.1. */
+/* The name of a kind of caution: its constant in lower case, as in "stubs". Since 1.1. */
 FATBIN_API const char *fatbin_caution_kind_name(enum fatbin_caution_kind kind);
 
 /* One risk. Since 1.1. */
@@ -659,6 +679,53 @@ FATBIN_API enum fatbin_status fatbin_target_use(const fatbin_file *file,
 						size_t gpu_count, size_t *units,
 						struct fatbin_error *error);
 
+/* ---- Guides. Since 1.1 ---------------------------------------------------------------------- */
+
+/* How a GPU's stated driver suits it. */
+enum fatbin_driver_fit {
+	FATBIN_DRIVER_UNKNOWN = 0, /* none was stated, or the GPU is not in the tables */
+	FATBIN_DRIVER_FITS = 1,
+	FATBIN_DRIVER_TOO_OLD = 2, /* it is older than the GPU */
+	FATBIN_DRIVER_TOO_NEW = 3  /* it no longer supports the GPU */
+};
+
+/* The toolkits or drivers that serve some GPUs, as CUDA versions from first to last. */
+struct fatbin_span {
+	uint32_t first; /* 0 if none serves, or if that is not known */
+	uint32_t last;	/* 0 also while the newest still does */
+	const char *text;
+};
+
+/* What to install and how to build for one GPU. */
+struct fatbin_guide_gpu {
+	const struct fatbin_span *toolkits;
+	const struct fatbin_span *drivers;
+	enum fatbin_driver_fit driver_fit;
+	uint32_t best_toolkit; /* the newest for this GPU whose programs its driver runs, or 0 */
+	const char *flag;      /* for nvcc: "-gencode arch=compute_86,code=sm_86" */
+	/* The steps to the newest PyTorch that fits, in order; or one, of OTHER_BUILD, if none
+	 * does. */
+	const struct fatbin_remedy *const *pytorch;
+};
+
+/* The same for the GPUs of one computer. It outlives them. */
+struct fatbin_guide {
+	const struct fatbin_guide_gpu *const *gpus; /* in the order given */
+	const struct fatbin_span *toolkits;	    /* that serve all of them */
+	const struct fatbin_span *drivers;
+	const char *flags;	     /* for all of them, or NULL if no one toolkit takes them */
+	const char *const *warnings; /* on GPUs that do not go well together */
+	const char *catalog_date;    /* the month of the tables, as "2026-12" */
+};
+
+/* Tells what serves one or more GPUs. Release the guide with fatbin_guide_free(). */
+FATBIN_API enum fatbin_status fatbin_guide_make(const struct fatbin_gpu *const *gpus,
+						size_t gpu_count, const struct fatbin_guide **guide,
+						struct fatbin_error *error);
+
+/* Releases a guide. */
+FATBIN_API void fatbin_guide_free(const struct fatbin_guide *guide);
+
 /* ---- Processes ------------------------------------------------------------------------------ */
 
 /* An executable or library that a process has loaded. Strings are the system's bytes. */
@@ -675,6 +742,295 @@ typedef int fatbin_module_visitor(const struct fatbin_module *module, void *cont
 FATBIN_API enum fatbin_status fatbin_process_modules(uint32_t pid, fatbin_module_visitor *visit,
 						     void *context, struct fatbin_error *error);
 
+/* ---- Sets. Since 1.1 ------------------------------------------------------------------------ */
+
+/*
+ * The files of a product (a program, a package, an environment or a process) and their relations.
+ *
+ *	fatbin_set_new()
+ *	fatbin_set_add_*()    any number of times; these only take note
+ *	fatbin_set_read()     once; from then on the set is immutable
+ *	fatbin_set_check()    for each GPU
+ *
+ * Each file is read once however often it is reached, and no file is kept open. A file that cannot
+ * be read becomes a member with an error; the functions fail only for bad arguments and memory.
+ */
+typedef struct fatbin_set fatbin_set;
+
+/* A file on disk, as it is offered to the client to be opened as a package. */
+struct fatbin_location {
+	const char *path;      /* as it is reported */
+	const char *open_path; /* differs for the module of a process in a container */
+	uint64_t size;
+	int named;	  /* it was added itself, not found in a directory */
+	int image_layout; /* it is no file, but the directory of an OCI image */
+};
+
+/* Returns nonzero to leave a path out. Its first outside bytes lead to what was added. */
+typedef int fatbin_path_filter(const char *path, size_t outside, void *context);
+
+/* Returns nonzero if a file with this start may be a package. */
+typedef int fatbin_package_test(const struct fatbin_location *location, const void *start,
+				size_t size, void *context);
+
+/* Adds a package's members with fatbin_set_add_entry(). Returns 0 if it is no package after all. */
+typedef int fatbin_package_opener(const struct fatbin_location *location, void *context);
+
+/* One of several pieces of work that do not depend on each other. */
+typedef void fatbin_task(size_t index, void *work);
+
+/* Calls task for each index below count, on any threads, and returns when all are done. */
+typedef void fatbin_task_runner(size_t count, fatbin_task *task, void *work, void *context);
+
+/* Options of fatbin_set_new(). Every function may be NULL. */
+struct fatbin_set_options {
+	size_t size;
+	/*
+	 * The GPUs that will be asked about, which must outlive the set, or NULL. Files are judged
+	 * for these, with the flags, while they are open. For others they are opened again.
+	 */
+	const struct fatbin_gpu *const *gpus;
+	uint64_t flags;	     /* of enum fatbin_check_flag */
+	int no_dependencies; /* do not look for the libraries that files need */
+	uint32_t reserved;   /* zero */
+	void *context;	     /* for the functions below */
+	fatbin_path_filter *excludes;
+	/* The library unpacks nothing. Without these two, a package is reported as unopened. */
+	fatbin_package_test *may_be_package;
+	fatbin_package_opener *open_package;
+	fatbin_task_runner *run_tasks; /* the two above are called from its threads */
+};
+
+/* Makes an empty set. Release it with fatbin_set_free(). */
+FATBIN_API enum fatbin_status fatbin_set_new(const struct fatbin_set_options *options,
+					     fatbin_set **set, struct fatbin_error *error);
+
+/* Adds a file with the libraries that it needs, or all that lies below a directory. */
+FATBIN_API enum fatbin_status fatbin_set_add_path(fatbin_set *set, const char *path,
+						  struct fatbin_error *error);
+
+/* Adds what a process has loaded (0 is this one). */
+FATBIN_API enum fatbin_status fatbin_set_add_process(fatbin_set *set, uint32_t pid,
+						     struct fatbin_error *error);
+
+/* Adds one module that a process is known to have loaded. */
+FATBIN_API enum fatbin_status fatbin_set_add_module(fatbin_set *set,
+						    const struct fatbin_module *module,
+						    struct fatbin_error *error);
+
+/* What a set needs of a file that only the client can reach, such as a member of an archive. */
+enum fatbin_want {
+	FATBIN_WANT_NOTHING = 0,
+	FATBIN_WANT_START = 1,	 /* an entry with its first bytes */
+	FATBIN_WANT_CONTENT = 2, /* an entry with all its bytes: it lists a package's files */
+	FATBIN_WANT_FILE = 3	 /* an entry with the file, opened */
+};
+
+/*
+ * What a set wants of a file with this path and start (see fatbin_identify()). With a NULL start it
+ * goes by the path alone, and FATBIN_WANT_NOTHING then means that the file need not be unpacked.
+ */
+FATBIN_API enum fatbin_want fatbin_set_wants(const fatbin_set *set, const char *path,
+					     const void *start, size_t size);
+
+/* Such a file on its way into a set. */
+typedef struct fatbin_entry fatbin_entry;
+
+/* Options of fatbin_entry_new(). Set one of file, bytes, error and unopened. */
+struct fatbin_entry_options {
+	size_t size;
+	/* The entry takes the file over, even if it fails. Its bytes are not used after the call.
+	 */
+	fatbin_file *file;
+	/* If given, reads those bytes later, for GPUs that were not announced and for payloads. */
+	fatbin_byte_reader *read_again;
+	void *context;	   /* for read_again */
+	const void *bytes; /* the start or the content, whichever is wanted */
+	size_t length;
+	const char *error;    /* why it cannot be read */
+	const char *unopened; /* the format of a package that is not opened, such as "msi" */
+	const char *advice;   /* what to do about that one */
+};
+
+/* Makes an entry, and judges its file for the announced GPUs. Threads may call this at once. */
+FATBIN_API enum fatbin_status fatbin_entry_new(const fatbin_set *set,
+					       const struct fatbin_entry_options *options,
+					       fatbin_entry **entry, struct fatbin_error *error);
+
+/* Releases an entry that was not added. */
+FATBIN_API void fatbin_entry_free(fatbin_entry *entry);
+
+/*
+ * Adds an entry, and takes it over even on failure. The members of an archive have paths such as
+ * "kit.whl!kit/core.so". location is the one that open_package was given, or NULL outside that
+ * function. platform is "linux/arm64" or the like in an image that has several; else NULL.
+ */
+FATBIN_API enum fatbin_status
+fatbin_set_add_entry(fatbin_set *set, const struct fatbin_location *location, fatbin_entry *entry,
+		     const char *path, const char *platform, struct fatbin_error *error);
+
+/* Reads all that was added, and works out the packages and what each file is needed for. */
+FATBIN_API enum fatbin_status fatbin_set_read(fatbin_set *set, struct fatbin_error *error);
+
+/* Releases a set, with its members and their files. Release its answers first. */
+FATBIN_API void fatbin_set_free(fatbin_set *set);
+
+/* What brought a package. */
+enum fatbin_package_kind {
+	FATBIN_PACKAGE_PIP = 0, /* a wheel, or an installed distribution */
+	FATBIN_PACKAGE_CONDA = 1,
+	FATBIN_PACKAGE_DEB = 2,
+	FATBIN_PACKAGE_RPM = 3
+};
+
+/* The name of a kind of package: "pip", "conda", "deb" or "rpm". */
+FATBIN_API const char *fatbin_package_kind_name(enum fatbin_package_kind kind);
+
+/* How a package comes by its GPU code. */
+enum fatbin_nature {
+	FATBIN_NATURE_HOST = 0, /* it has none, and may leave that to other packages */
+	FATBIN_NATURE_DEVICE_CODE = 1,
+	FATBIN_NATURE_COMPILES = 2, /* it compiles its kernels at run time */
+	FATBIN_NATURE_CPU_ONLY = 3,
+	FATBIN_NATURE_ROCM = 4 /* it is built for AMD's GPUs */
+};
+
+/* The name of a nature: "host", "device-code", "compiles", "cpu-only" or "rocm". */
+FATBIN_API const char *fatbin_nature_name(enum fatbin_nature nature);
+
+/* Files that were published or installed together. */
+struct fatbin_package {
+	size_t index;
+	const char *name;
+	const char *version; /* or NULL */
+	const char *path;    /* of the archive, or of the list of its files */
+	enum fatbin_package_kind kind;
+	enum fatbin_nature nature;
+	/* CUDA libraries that an archive needs and does not bring, and which are not judged. */
+	const char *const *leaves_out;
+};
+
+/* The index-th package that has to do with GPUs. */
+FATBIN_API const struct fatbin_package *fatbin_set_package(const fatbin_set *set, size_t index);
+
+/* How a file came into a set. */
+enum fatbin_origin {
+	FATBIN_ORIGIN_NAMED = 0,
+	FATBIN_ORIGIN_FOUND = 1,  /* in a directory or a package */
+	FATBIN_ORIGIN_LOADED = 2, /* by a process */
+	FATBIN_ORIGIN_NEEDED = 3  /* by another file */
+};
+
+/* Whether the product can do without a file. */
+enum fatbin_need {
+	FATBIN_NEED_CORE = 0,
+	FATBIN_NEED_ALTERNATIVE = 1, /* one of several builds of the same code */
+	FATBIN_NEED_OPTIONAL = 2,    /* for some GPUs or features only */
+	FATBIN_NEED_DATA = 3	     /* an input of a link, a source, a sample or a test */
+};
+
+/* The name of a need: "core", "alternative", "optional" or "data". */
+FATBIN_API const char *fatbin_need_name(enum fatbin_need need);
+
+/* A file of a set. Paths and names are the system's bytes. */
+struct fatbin_member {
+	size_t index;
+	const char *path;
+	const fatbin_file *file; /* NULL if one of the next three is set */
+	const char *error;	 /* why it cannot be read */
+	const char *unopened;	 /* the format of a package that was not opened */
+	int missing;		 /* a CUDA library that was not found; path is its name */
+	int from_this_machine;	 /* found by this machine's settings, not by the product's own */
+	const char *advice;	 /* for an unopened one: what to do */
+	enum fatbin_origin origin;
+	enum fatbin_need need;
+	const char *need_reason;	       /* the evidence in words; NULL for core */
+	const struct fatbin_member *needed_by; /* for FATBIN_ORIGIN_NEEDED; else NULL */
+	const struct fatbin_package *package;  /* or NULL */
+	const char *platform;		       /* or NULL */
+	const char *const *not_found;	       /* other libraries that it needs */
+};
+
+/* The index-th member: in the order of adding, then by path, each followed by what it needs. */
+FATBIN_API const struct fatbin_member *fatbin_set_member(const fatbin_set *set, size_t index);
+
+/* How one member fares on a GPU. */
+struct fatbin_file_answer {
+	const struct fatbin_member *member;
+	const struct fatbin_result *result; /* the file's own, whatever its need */
+	int counts;			    /* the set's verdict rests on it */
+};
+
+/* A caution, and the file that it is about. */
+struct fatbin_set_caution {
+	const struct fatbin_caution *caution;
+	const struct fatbin_member *member;
+	size_t files; /* how many files it stands for, that one included */
+};
+
+/* How a set, or one of its packages, fares on a GPU. */
+struct fatbin_answer {
+	enum fatbin_verdict verdict;
+	/* The oldest driver under which all that counts loads. 0 and NULL if none does. */
+	uint32_t oldest_driver_cuda;
+	const char *oldest_driver;
+	const struct fatbin_file_answer *const
+		*culprits;			     /* that fail or are in doubt, worst first */
+	const struct fatbin_remedy *const *remedies; /* for all of them together */
+	const struct fatbin_set_caution *const *cautions;
+	/* Sentences on what no single file shows: which build was taken, or why there is no code.
+	 */
+	const char *const *notes;
+	/* These are filled in for a set, and empty for a package. */
+	const struct fatbin_file_answer *const *files; /* by the index of the member */
+	const struct fatbin_answer *const *packages;   /* by the index of the package */
+	const struct fatbin_platform_answer *const *platforms;
+};
+
+/* In an image of several platforms each has a verdict. The set's is that of the GPU's usual host.
+ */
+struct fatbin_platform_answer {
+	const char *platform;
+	enum fatbin_verdict verdict;
+};
+
+/*
+ * Judges a set on a GPU, which must outlive the answer. NULL options mean the flags of the set.
+ * Under FATBIN_CHECK_STRICT every file counts, whatever its need.
+ */
+FATBIN_API enum fatbin_status fatbin_set_check(const fatbin_set *set, const struct fatbin_gpu *gpu,
+					       const struct fatbin_check_options *options,
+					       const struct fatbin_answer **answer,
+					       struct fatbin_error *error);
+
+/* Releases an answer of fatbin_set_check(). */
+FATBIN_API void fatbin_answer_free(const struct fatbin_answer *answer);
+
+/* What becomes of a GPU from one release to the next. */
+enum fatbin_change {
+	FATBIN_CHANGE_NONE = 0,
+	FATBIN_CHANGE_GAINED = 1,
+	FATBIN_CHANGE_TO_NATIVE = 2,
+	FATBIN_CHANGE_TO_JIT = 3,
+	FATBIN_CHANGE_UNCERTAIN = 4,
+	FATBIN_CHANGE_LOST = 5 /* code that loaded no longer does, in the whole or in any file */
+};
+
+/* Receives a file that lost the GPU, as it was and as it is. Returns nonzero to stop. */
+typedef int fatbin_loss_visitor(const struct fatbin_member *before,
+				const struct fatbin_member *after, void *context);
+
+/*
+ * Compares two releases on a GPU. The options' "without" holds for after alone, so a set can be
+ * compared with itself to learn what dropping a target would do. visit may be NULL.
+ */
+FATBIN_API enum fatbin_status
+fatbin_set_compare(const fatbin_set *before, const fatbin_set *after, const struct fatbin_gpu *gpu,
+		   const struct fatbin_check_options *options, fatbin_loss_visitor *visit,
+		   void *context, enum fatbin_change *change, struct fatbin_error *error);
+
+/* ---- The start-up check --------------------------------------------------------------------- */
+
 /* Options of fatbin_preflight(). The default is every module on every visible GPU. */
 struct fatbin_preflight_options {
 	size_t size;
@@ -685,6 +1041,9 @@ struct fatbin_preflight_options {
 	int one_gpu; /* nonzero: judge only CUDA's device number gpu_index */
 	int gpu_index;
 	uint32_t reserved; /* zero */
+	/* To rehearse: judge for this GPU, as fatbin_machine_named() takes it. Since 1.1. */
+	const char *gpu_name;
+	const char *driver; /* for that GPU, or NULL for the newest */
 };
 
 /* What fatbin_preflight() found. */
