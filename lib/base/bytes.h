@@ -48,6 +48,11 @@ static inline uint64_t fb_min(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
+static inline uint64_t fb_max(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
 static inline int fb_compare(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* Fails with "cannot ACTION" and the cause that the last call of the system left. */
+fb_status fb_os_error(struct fatbin_error *error, const char *action);
+
 /* Both give a C library descriptor, which libelf needs, and refuse all but regular files. */
 fb_status fb_os_open(const char *path, int *fd, uint64_t *size, struct fatbin_error *error);
 fb_status fb_os_duplicate(intptr_t descriptor, int *fd, uint64_t *size, struct fatbin_error *error);

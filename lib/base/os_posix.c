@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static fb_status system_error(struct fatbin_error *error, const char *action)
+fb_status fb_os_error(struct fatbin_error *error, const char *action)
 {
 	char cause[128] = "unknown error";
 
@@ -26,7 +26,7 @@ static fb_status adopt(int opened, int *fd, uint64_t *size, struct fatbin_error 
 	struct stat status;
 
 	if (opened < 0)
-		return system_error(error, "open");
+		return fb_os_error(error, "open");
 	if (fstat(opened, &status) != 0 || !S_ISREG(status.st_mode)) {
 		close(opened);
 		return fb_fail(error, FATBIN_ERROR_IO, "not a regular file");
@@ -60,7 +60,7 @@ fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t 
 		count = pread(fd, buffer, size, (off_t)offset);
 	while (count < 0 && errno == EINTR);
 	if (count < 0)
-		return system_error(error, "read");
+		return fb_os_error(error, "read");
 	*got = (size_t)count;
 	return FATBIN_OK;
 }
@@ -96,7 +96,7 @@ fb_status fb_os_decode_utf16(const void *data, size_t size, char **string,
 	bool valid;
 
 	if ((intptr_t)converter == -1)
-		return system_error(error, "convert UTF-16");
+		return fb_os_error(error, "convert UTF-16");
 	*string = out = calloc(1, room + 1);
 	valid = out && iconv(converter, &in, &size, &out, &room) != (size_t)-1;
 	iconv_close(converter);
@@ -200,7 +200,7 @@ fb_status fb_os_modules(uint32_t pid, const void *address, fatbin_module_visitor
 	if (!maps && pid && errno == ENOENT)
 		return fb_fail(error, FATBIN_ERROR_IO, "no such process");
 	if (!maps)
-		return system_error(error, "list the loaded libraries");
+		return fb_os_error(error, "list the loaded libraries");
 	while (fgets(line, sizeof(line), maps)) {
 		if (!parse_mapping(line, &mapping) || strcmp(mapping.path, previous) == 0)
 			continue;

@@ -10,11 +10,11 @@
 #include <wchar.h>
 
 #include "base/bytes.h"
+#include "base/os_win32.h"
 
-#define MAX_LONG_PATH 32768
 #define MAX_MODULES 8192
 
-static char *to_utf8(const wchar_t *wide, int length)
+char *fb_to_utf8(const wchar_t *wide, int length)
 {
 	int size = WideCharToMultiByte(CP_UTF8, 0, wide, length, NULL, 0, NULL, NULL);
 	char *string = calloc(1, (size_t)size + 1);
@@ -24,14 +24,14 @@ static char *to_utf8(const wchar_t *wide, int length)
 	return string;
 }
 
-static fb_status system_error(struct fatbin_error *error, const char *action)
+fb_status fb_os_error(struct fatbin_error *error, const char *action)
 {
 	wchar_t wide[256] = L"unknown error";
 	char *cause;
 
 	FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
 		       GetLastError(), 0, wide, FB_COUNT(wide), NULL);
-	cause = to_utf8(wide, -1);
+	cause = fb_to_utf8(wide, -1);
 	if (!cause)
 		return fb_no_memory(error);
 	fb_error_set(error, FATBIN_ERROR_IO, 0, "cannot %s: %s", action, fb_trim(cause));
@@ -39,20 +39,19 @@ static fb_status system_error(struct fatbin_error *error, const char *action)
 	return FATBIN_ERROR_IO;
 }
 
-/* Only the \\?\ form of a path may exceed 260 characters. out holds MAX_LONG_PATH. */
-static bool to_long_path(const char *path, wchar_t *out, wchar_t *scratch)
+bool fb_to_long_path(const char *path, wchar_t *out, wchar_t *scratch)
 {
 	DWORD length;
 
-	if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, out, MAX_LONG_PATH))
+	if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, out, FB_MAX_LONG_PATH))
 		return false;
-	length = GetFullPathNameW(out, MAX_LONG_PATH - 8, scratch, NULL);
-	if (!length || length >= MAX_LONG_PATH - 8)
+	length = GetFullPathNameW(out, FB_MAX_LONG_PATH - 8, scratch, NULL);
+	if (!length || length >= FB_MAX_LONG_PATH - 8)
 		return false;
 	if (wcsncmp(scratch, L"\\\\", 2) != 0)
-		swprintf(out, MAX_LONG_PATH, L"\\\\?\\%ls", scratch);
+		swprintf(out, FB_MAX_LONG_PATH, L"\\\\?\\%ls", scratch);
 	else if (scratch[2] != L'?' && scratch[2] != L'.')
-		swprintf(out, MAX_LONG_PATH, L"\\\\?\\UNC%ls", scratch + 1);
+		swprintf(out, FB_MAX_LONG_PATH, L"\\\\?\\UNC%ls", scratch + 1);
 	return true;
 }
 
@@ -74,17 +73,17 @@ static fb_status adopt(HANDLE handle, int *fd, uint64_t *size, struct fatbin_err
 
 fb_status fb_os_open(const char *path, int *fd, uint64_t *size, struct fatbin_error *error)
 {
-	wchar_t *wide = malloc(sizeof(*wide) * 2 * MAX_LONG_PATH);
+	wchar_t *wide = malloc(sizeof(*wide) * 2 * FB_MAX_LONG_PATH);
 	HANDLE handle = INVALID_HANDLE_VALUE;
 	fb_status status;
 
 	if (!wide)
 		return fb_no_memory(error);
-	if (to_long_path(path, wide, wide + MAX_LONG_PATH))
+	if (fb_to_long_path(path, wide, wide + FB_MAX_LONG_PATH))
 		handle = CreateFileW(wide, GENERIC_READ,
 				     FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
 				     OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
-	status = handle == INVALID_HANDLE_VALUE ? system_error(error, "open")
+	status = handle == INVALID_HANDLE_VALUE ? fb_os_error(error, "open")
 						: adopt(handle, fd, size, error);
 	free(wide);
 	return status;
@@ -97,7 +96,7 @@ fb_status fb_os_duplicate(intptr_t descriptor, int *fd, uint64_t *size, struct f
 
 	if (!DuplicateHandle(self, (HANDLE)descriptor, self, &copy, 0, FALSE,
 			     DUPLICATE_SAME_ACCESS))
-		return system_error(error, "open");
+		return fb_os_error(error, "open");
 	return adopt(copy, fd, size, error);
 }
 
@@ -110,7 +109,7 @@ fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t 
 	if (!ReadFile((HANDLE)_get_osfhandle(fd), buffer, (DWORD)fb_min(size, 16 * FB_MIB), &count,
 		      &position) &&
 	    GetLastError() != ERROR_HANDLE_EOF)
-		return system_error(error, "read");
+		return fb_os_error(error, "read");
 	*got = count;
 	return FATBIN_OK;
 }
@@ -153,7 +152,7 @@ fb_status fb_os_decode_utf16(const void *data, size_t size, char **string,
 		return fb_no_memory(error);
 	for (size_t i = 1; i < count; i++)
 		wide[i - 1] = (wchar_t)fb_load(bytes + 2 * i, 2, bytes[0] == 0xfe);
-	*string = to_utf8(wide, -1);
+	*string = fb_to_utf8(wide, -1);
 	free(wide);
 	return *string ? FATBIN_OK : fb_no_memory(error);
 }
@@ -191,7 +190,7 @@ fb_function fb_os_function(void *library, const char *name)
 
 struct module_list {
 	HMODULE handles[MAX_MODULES];
-	wchar_t path[MAX_LONG_PATH];
+	wchar_t path[FB_MAX_LONG_PATH];
 };
 
 static bool holds(HANDLE process, HMODULE module, const void *address)
@@ -211,14 +210,14 @@ static fb_status visit_modules(HANDLE process, struct module_list *list, const v
 
 	if (!EnumProcessModulesEx(process, list->handles, sizeof(list->handles), &bytes,
 				  LIST_MODULES_ALL))
-		return system_error(error, "list the loaded libraries");
+		return fb_os_error(error, "list the loaded libraries");
 	for (size_t i = 0; !stop && i < fb_min(bytes / sizeof(HMODULE), MAX_MODULES); i++) {
 		char *path;
 
 		if ((address && !holds(process, list->handles[i], address)) ||
-		    !GetModuleFileNameExW(process, list->handles[i], list->path, MAX_LONG_PATH))
+		    !GetModuleFileNameExW(process, list->handles[i], list->path, FB_MAX_LONG_PATH))
 			continue;
-		path = to_utf8(list->path, -1);
+		path = fb_to_utf8(list->path, -1);
 		if (!path)
 			return fb_no_memory(error);
 		stop = visit(&(struct fatbin_module){ path, path }, context);
@@ -238,7 +237,7 @@ fb_status fb_os_modules(uint32_t pid, const void *address, fatbin_module_visitor
 	if (!process && GetLastError() == ERROR_INVALID_PARAMETER)
 		return fb_fail(error, FATBIN_ERROR_IO, "no such process");
 	if (!process)
-		return system_error(error, "list the loaded libraries");
+		return fb_os_error(error, "list the loaded libraries");
 	list = malloc(sizeof(*list));
 	status = list ? visit_modules(process, list, address, visit, context, error)
 		      : fb_no_memory(error);

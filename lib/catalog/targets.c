@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/caps.h"
+#include "catalog/catalog.h"
 
 static uint64_t sort_key(uint32_t kind, uint32_t cc, char suffix)
 {
@@ -23,7 +24,9 @@ static void describe(struct fb_target *target, uint32_t kind, uint32_t cc, char 
 						      : FATBIN_CODE_OTHER;
 	char ending[2] = { suffix, '\0' };
 
-	if (code == FATBIN_CODE_OTHER)
+	if (kind == FB_KIND_TILE)
+		snprintf(target->name, sizeof(target->name), "tile_%u%s", cc, ending);
+	else if (code == FATBIN_CODE_OTHER)
 		snprintf(target->name, sizeof(target->name), "kind%u_%u%s", kind, cc, ending);
 	else
 		snprintf(target->name, sizeof(target->name), "%s_%u%s", prefixes[code], cc, ending);
@@ -96,6 +99,14 @@ void fb_targets_clear(fatbin_targets *set)
 	free(set->members.items);
 	fb_pool_free(&set->pool);
 	*set = (fatbin_targets){ 0 };
+}
+
+uint32_t fb_toolkit_for_abi(uint32_t abi, uint32_t cc)
+{
+	/* ABI 8 came with 12.8 for sm_100 and up, and with 13.0 for all. */
+	if (abi < 8)
+		return 0;
+	return cc < 100 ? FB_CUDA(13, 0) : FB_CUDA(12, 8);
 }
 
 const struct fatbin_target *fatbin_targets_get(const fatbin_targets *targets, size_t index)

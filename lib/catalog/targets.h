@@ -8,6 +8,7 @@
 #define FB_KIND_PTX 1
 #define FB_KIND_SASS 2
 #define FB_KIND_LTO 8
+#define FB_KIND_TILE 0x80
 
 struct fb_target {
 	struct fatbin_target api;
@@ -33,5 +34,8 @@ fb_status fb_targets_include(fatbin_targets *set, const struct fatbin_target *ta
 void fb_targets_describe(const fatbin_targets *set, struct fb_text *text);
 
 void fb_targets_clear(fatbin_targets *set);
+
+/* The oldest toolkit that makes cubins of this ELF ABI version for a GPU, or 0 if any does. */
+uint32_t fb_toolkit_for_abi(uint32_t abi, uint32_t cc);
 
 #endif

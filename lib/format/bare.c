@@ -1,50 +1,65 @@
 /* A cubin or PTX file on its own, presented as one container with one image. */
 #include <stdlib.h>
 
-#include "inventory/payload.h"
+#include "format/code.h"
 #include "format/scan.h"
 
-static fb_status identify(struct fb_scan *scan, const uint8_t *data, struct fb_identity *identity)
+static fb_status identify(enum fatbin_format format, const uint8_t *data, size_t size,
+			  struct fb_identity *identity, struct fatbin_error *error)
 {
-	size_t size = (size_t)scan->file->info.size;
-
-	if (scan->file->info.format == FATBIN_FORMAT_CUBIN)
-		return fb_cubin_identity(data, size, identity, scan->error);
+	if (format == FATBIN_FORMAT_CUBIN)
+		return fb_cubin_identity(data, size, identity, error);
 	if (!fb_ptx_identity(data, size, identity))
-		return fb_damaged(scan->error, 0, "truncated or corrupt: the PTX has no .target");
+		return fb_damaged(error, 0, "truncated or corrupt: the PTX has no .target");
 	if (!fb_ptx_is_whole(data, size))
-		return fb_damaged(scan->error, size, "truncated: the PTX ends within a function");
+		return fb_damaged(error, size, "truncated: the PTX ends within a function");
 	return FATBIN_OK;
 }
 
-fb_status fb_read_bare_image(struct fb_scan *scan)
+static fb_status read_identity(enum fatbin_format format, const struct fb_source *source,
+			       struct fb_identity *identity, struct fatbin_error *error)
 {
-	fatbin_file *file = scan->file;
-	uint64_t size = file->info.size;
-	struct fb_container *container = fb_array_push(&file->containers, sizeof(*container));
-	struct fb_image *image = fb_array_push(&file->images, sizeof(*image));
-	struct fb_identity identity = { 0 };
+	size_t size = (size_t)source->size;
 	fb_status status;
 	uint8_t *data;
 
-	if (!container || !image)
-		return fb_no_memory(scan->error);
-	if (size > FB_MAX_PAYLOAD)
-		return fb_too_many(scan->error, FB_MAX_PAYLOAD, "bytes in one image");
-	container->api = (struct fatbin_container){ .section = "", .size = size, .image_count = 1 };
-	/* Whoever names such a file means to load it, whatever it defines. */
-	container->content = FB_CONTENT_CODE;
-	image->api.stored_size = image->api.size = image->payload_size = size;
-	FB_TRY(fb_load_payload(file, container, image, &data, scan->error));
-	status = identify(scan, data, &identity);
+	if (source->size > FB_MAX_PAYLOAD)
+		return fb_too_many(error, FB_MAX_PAYLOAD, "bytes in one image");
+	data = malloc(size + 1);
+	if (!data)
+		return fb_no_memory(error);
+	data[size] = 0;
+	status = fb_source_read(source, 0, data, size, error);
+	if (!status)
+		status = identify(format, data, size, identity, error);
 	free(data);
-	if (status)
-		return status;
-	image->api.ptx_isa = identity.ptx_isa;
-	image->abi = identity.abi;
-	image->narrow = identity.narrow;
-	file->toolkit = identity.toolkit;
-	return fb_targets_add(&file->all_targets,
-			      file->info.format == FATBIN_FORMAT_CUBIN ? FB_KIND_SASS : FB_KIND_PTX,
-			      identity.cc, identity.suffix, &image->api.target, scan->error);
+	return status;
+}
+
+fb_status fb_read_bare_image(struct fb_scan *scan, const struct fb_object *object)
+{
+	enum fatbin_format format = scan->info->format;
+	uint64_t size = object->size;
+	struct fb_image image = { .api = { .stored_size = size, .size = size },
+				  .payload_size = size };
+	struct fb_identity identity = { 0 };
+	struct fb_container *container;
+
+	FB_TRY(read_identity(format, object->reader->source, &identity, scan->error));
+	container = fb_array_push(scan->containers, sizeof(*container));
+	if (!container)
+		return fb_no_memory(scan->error);
+	container->api = (struct fatbin_container){ .section = "", .size = size, .image_count = 1 };
+	return fb_add_identified_image(scan, &image, &identity);
+}
+
+fb_status fb_add_identified_image(struct fb_scan *scan, struct fb_image *image,
+				  const struct fb_identity *identity)
+{
+	image->api.ptx_isa = identity->ptx_isa;
+	image->toolkit = (uint16_t)identity->toolkit;
+	image->abi = identity->abi;
+	image->narrow = identity->narrow;
+	return fb_add_image(scan, image, identity->ptx_isa ? FB_KIND_PTX : FB_KIND_SASS,
+			    identity->cc, identity->suffix);
 }

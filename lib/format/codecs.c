@@ -5,7 +5,7 @@
 #include <zstd_errors.h>
 
 #include "base/caps.h"
-#include "inventory/payload.h"
+#include "format/codecs.h"
 
 static const struct {
 	const char *name;
@@ -23,11 +23,10 @@ static fb_status corrupt(enum fatbin_compression compression, struct fatbin_erro
 			  codecs[compression].name);
 }
 
-fb_status fb_check_expansion(const struct fb_image *image, struct fatbin_error *error)
+fb_status fb_check_expansion(enum fatbin_compression compression, uint64_t packed_size,
+			     uint64_t size, struct fatbin_error *error)
 {
-	enum fatbin_compression compression = image->api.compression;
-
-	if (image->api.size / codecs[compression].best_ratio > image->payload_size)
+	if (size / codecs[compression].best_ratio > packed_size)
 		return corrupt(compression, error);
 	return FATBIN_OK;
 }

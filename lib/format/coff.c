@@ -105,7 +105,7 @@ fb_status fb_list_coff_sections(struct fb_scan *scan, struct fb_object *object, 
 		FB_TRY(fb_object_read(scan, object, strings, 4, "the string table", &size));
 		FB_TRY(fb_object_check(scan, object, strings, fb_le32(size), "the string table"));
 	}
-	scan->file->windows = true;
+	scan->windows = true;
 	for (uint64_t i = 0; i < count; i++)
 		FB_TRY(add_section(scan, object, table + i * SECTION_HEADER_SIZE, strings));
 	return FATBIN_OK;
@@ -128,7 +128,7 @@ fb_status fb_list_coff(struct fb_scan *scan, struct fb_object *object)
 	object->bits = machine == 0x14c || machine == 0x1c4 ? 32 : 64;
 	object->unlinked = true;
 	if (!object->member)
-		scan->file->info.machine = machine;
+		scan->info->machine = machine;
 	return fb_list_coff_sections(scan, object, big ? BIG_HEADER_SIZE : HEADER_SIZE,
 				     big ? fb_le32(header + 44) : fb_le16(header + 2), symbols);
 }

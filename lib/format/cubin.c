@@ -3,8 +3,9 @@
 
 #include "base/caps.h"
 #include "catalog/catalog.h"
+#include "catalog/targets.h"
 #include "format/elf_open.h"
-#include "inventory/payload.h"
+#include "format/code.h"
 
 #define OTHER_IS_KERNEL 0x10
 #define TYPE_CUDA_OBJECT 13 /* a variable, in relocatable code */
@@ -233,16 +234,38 @@ fb_status fb_cubin_symbols(const uint8_t *data, size_t size, fb_symbol_visitor *
 	return status;
 }
 
+/* From ABI 8 on, a note before the code holds the banner of the tool that made the cubin. */
+static uint32_t noted_toolkit(const uint8_t *data, size_t size)
+{
+	const uint8_t *banner = fb_find(data, size, FB_BANNER, strlen(FB_BANNER), 0);
+
+	return banner ? fb_banner_version(banner, (size_t)(data + size - banner)) : 0;
+}
+
+uint32_t fb_banner_version(const uint8_t *banner, size_t size)
+{
+	char text[sizeof(FB_BANNER) + 8] = "";
+	const char *rest = text + strlen(FB_BANNER);
+	unsigned major;
+	unsigned minor;
+
+	memcpy(text, banner, (size_t)fb_min(size, sizeof(text) - 1));
+	rest = fb_read_number(rest, &major);
+	if (!rest || *rest != '.' || !fb_read_number(rest + 1, &minor) || major > 60 || minor > 99)
+		return 0;
+	return FB_CUDA(major, minor);
+}
+
 uint32_t fb_cubin_toolkit(const uint8_t *data, size_t size)
 {
 	uint32_t version;
 
 	if (size < sizeof(Elf64_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
 		return 0;
-	/* ABI 8 came with 12.8 for sm_100 and up, and with 13.0 for all. */
 	if (data[EI_ABIVERSION] >= 8)
-		return data[offsetof(Elf64_Ehdr, e_flags) + 1] < 100 ? FB_CUDA(13, 0)
-								     : FB_CUDA(12, 8);
+		return (uint32_t)fb_max(fb_toolkit_for_abi(data[EI_ABIVERSION],
+							   data[offsetof(Elf64_Ehdr, e_flags) + 1]),
+					noted_toolkit(data, size));
 	version = fb_le32(data + offsetof(Elf64_Ehdr, e_version));
 	return version >= 50 && version < 130 ? FB_CUDA(version / 10, version % 10) : 0;
 }

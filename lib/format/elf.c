@@ -79,7 +79,7 @@ static uint64_t offset_of(const struct fb_object *object, const struct fb_elf *e
 static fb_status read_dynamic_entry(struct fb_scan *scan, struct fb_object *object,
 				    const GElf_Dyn *entry, uint64_t strings, char *text)
 {
-	struct fatbin_info *info = &scan->file->info;
+	struct fatbin_info *info = scan->info;
 	const char **field = entry->d_tag == DT_SONAME	  ? &info->soname
 			     : entry->d_tag == DT_RPATH	  ? &info->rpath
 			     : entry->d_tag == DT_RUNPATH ? &info->runpath
@@ -166,7 +166,7 @@ static fb_status list(struct fb_scan *scan, struct fb_object *object, const stru
 	FB_TRY(list_sections(scan, object, elf));
 	if (object->member)
 		return FATBIN_OK;
-	scan->file->info.machine = elf->header.e_machine;
+	scan->info->machine = elf->header.e_machine;
 	FB_TRY(is_debug_file(elf, &debug, scan->error));
 	return debug ? FATBIN_OK : read_segments(scan, object, elf);
 }

@@ -1,6 +1,6 @@
 /* Telling the kinds of file apart by their first bytes. */
 #include "format/elf_open.h"
-#include "inventory/payload.h"
+#include "format/code.h"
 #include "format/scan.h"
 
 /* No real DOS stub is larger, and text that happens to start with "MZ" points far beyond. */

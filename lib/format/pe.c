@@ -109,7 +109,7 @@ static fb_status read_own_name(const struct image *image)
 	if (!record)
 		return FATBIN_OK;
 	FB_TRY(read_name(image, fb_le32(record + 12), name));
-	return fb_keep_name(image->scan, name, false, &image->scan->file->info.soname);
+	return fb_keep_name(image->scan, name, false, &image->scan->info->soname);
 }
 
 static fb_status read_optional_header(struct image *image, uint64_t at, size_t size)
@@ -147,7 +147,7 @@ fb_status fb_list_pe(struct fb_scan *scan, struct fb_object *object)
 	if (memcmp(header, "PE\0\0", 4) != 0)
 		return fb_fail(scan->error, FATBIN_ERROR_FORMAT,
 			       "a DOS program, or a corrupt Windows one: it has no PE header");
-	scan->file->info.machine = fb_le16(header + 4);
+	scan->info->machine = fb_le16(header + 4);
 	at += sizeof(header);
 	FB_TRY(read_optional_header(&image, at, fb_le16(header + 20)));
 	/* Only GNU linkers keep long section names, behind a symbol table. */

@@ -3,7 +3,7 @@
 
 #include "base/caps.h"
 #include "catalog/catalog.h"
-#include "inventory/payload.h"
+#include "format/code.h"
 
 struct lexer {
 	const uint8_t *at;

@@ -3,7 +3,11 @@
 #define FB_SCAN_H
 
 #include "base/caps.h"
-#include "inventory/inventory.h"
+#include "base/memory.h"
+#include "base/reader.h"
+#include "catalog/targets.h"
+#include "format/code.h"
+#include "format/listing.h"
 
 enum fb_section_kind {
 	FB_SECTION_UNITS,    /* .nv_fatbin */
@@ -44,7 +48,14 @@ enum fb_pass {
 };
 
 struct fb_scan {
-	fatbin_file *file;
+	/* Where the findings go. */
+	struct fatbin_info *info;
+	struct fb_array *containers; /* of struct fb_container */
+	struct fb_array *images;     /* of struct fb_image */
+	struct fb_array *imports;    /* of struct fatbin_import */
+	fatbin_targets *targets;
+	struct fb_pool *names;
+
 	const char *path; /* or NULL */
 	struct fatbin_error *error;
 	enum fb_pass pass;
@@ -54,6 +65,8 @@ struct fb_scan {
 	uint64_t stepped_bytes;
 	size_t rejected_entries; /* walked by a sweep in vain */
 	size_t sample_size;	 /* of a sweep, in containers; 0 for all */
+	bool sampled;		 /* the sweep stopped early */
+	bool windows;
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
 };
@@ -67,6 +80,18 @@ fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool 
 /* These count bytes against the file's limits: those searched, and those gone through singly. */
 fb_status fb_count_searched(struct fb_scan *scan, uint64_t bytes);
 fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes);
+
+/* entry.c */
+#define FB_CONTAINER_HEADER_SIZE 16
+#define FB_ENTRY_HEADER_SIZE 64
+
+/* Steps through entries, which must fill the container exactly, and adds them if keep is set. */
+fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
+			  struct fatbin_container *container, bool keep);
+
+/* Adds an image, whose target is of an entry's kind. */
+fb_status fb_add_image(struct fb_scan *scan, const struct fb_image *image, uint32_t kind,
+		       uint32_t cc, char suffix);
 
 /* container.c */
 fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
@@ -86,10 +111,13 @@ fb_status fb_list_coff_sections(struct fb_scan *scan, struct fb_object *object, 
 				uint32_t count, uint64_t strings);
 
 fb_status fb_read_archive(struct fb_scan *scan, struct fb_object *archive);
-fb_status fb_read_bare_image(struct fb_scan *scan);
+fb_status fb_read_bare_image(struct fb_scan *scan, const struct fb_object *object);
+
+/* Adds an image that has no header, and so speaks for itself. */
+fb_status fb_add_identified_image(struct fb_scan *scan, struct fb_image *image,
+				  const struct fb_identity *identity);
+
 fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t first_container);
-fb_status fb_find_runtime(struct fb_scan *scan, struct fb_object *object, bool search);
-fb_status fb_add_cudnn_imports(struct fb_scan *scan);
 
 /* Reads from an object, at an offset from its own start. what names the part for the error. */
 fb_status fb_object_read(struct fb_scan *scan, const struct fb_object *object, uint64_t offset,

@@ -48,7 +48,7 @@ fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes)
 
 fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept)
 {
-	struct fb_pool *pool = &scan->file->pool;
+	struct fb_pool *pool = scan->names;
 
 	if (pool->bytes > FB_MAX_NAME_BYTES)
 		return fb_too_many(scan->error, FB_MAX_NAME_BYTES, "bytes of names");
@@ -58,7 +58,7 @@ fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, c
 
 fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool optional)
 {
-	struct fb_array *imports = &scan->file->imports;
+	struct fb_array *imports = scan->imports;
 	struct fatbin_import import = { .provider = fb_library_provider(name),
 					.late = late,
 					.optional = optional };
@@ -114,7 +114,7 @@ static fb_status read_section(struct fb_scan *scan, struct fb_object *object,
 
 fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 {
-	size_t first = scan->file->containers.count;
+	size_t first = scan->containers->count;
 	uint64_t total = 0;
 
 	/* Sections that cover the same bytes again and again would multiply the work. */

@@ -62,8 +62,9 @@ static void mark(struct fb_scan *scan, const struct fb_object *object, size_t fi
 		if (section->kind == FB_SECTION_UNITS && address - section->address < section->size)
 			offset = section->offset + (address - section->address);
 	}
-	for (size_t i = first; i < scan->file->containers.count; i++) {
-		struct fatbin_container *container = &fb_container_at(scan->file, i)->api;
+	for (size_t i = first; i < scan->containers->count; i++) {
+		struct fatbin_container *container =
+			&((struct fb_container *)scan->containers->items)[i].api;
 
 		if (container->role == FATBIN_ROLE_UNIT && (!offset || container->offset == offset))
 			container->role = FATBIN_ROLE_LINKED;

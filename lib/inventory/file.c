@@ -3,13 +3,15 @@
 
 #include "base/os.h"
 #include "catalog/catalog.h"
-#include "format/scan.h"
+#include "catalog/late_parts.h"
+#include "inventory/payload.h"
+#include "inventory/runtime.h"
 
 #define SAMPLE_SIZE 256
 
 static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
 {
-	switch (scan->file->info.format) {
+	switch (scan->info->format) {
 	case FATBIN_FORMAT_ELF:
 		return fb_list_elf(scan, object);
 	case FATBIN_FORMAT_PE:
@@ -22,7 +24,7 @@ static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
 			(struct fb_section){ .kind = FB_SECTION_UNITS, .size = object->size });
 	case FATBIN_FORMAT_CUBIN:
 	case FATBIN_FORMAT_PTX:
-		return fb_read_bare_image(scan);
+		return fb_read_bare_image(scan, object);
 	case FATBIN_FORMAT_ARCHIVE:
 		return FATBIN_OK;
 	default:
@@ -33,24 +35,35 @@ static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
 	}
 }
 
-static fb_status find_containers(struct fb_scan *scan, struct fb_object *object, enum fb_pass pass)
+static fb_status find_containers(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
+				 enum fb_pass pass)
 {
-	fatbin_file *file = scan->file;
 	size_t before = file->containers.count;
 
 	scan->pass = pass;
 	FB_TRY(file->info.format == FATBIN_FORMAT_ARCHIVE ? fb_read_archive(scan, object)
 							  : fb_read_sections(scan, object));
 	file->unlinked = object->unlinked;
+	file->windows = scan->windows;
+	file->sampled = scan->sampled;
 	if (pass == FB_PASS_SWEEP && file->containers.count == before)
 		return FATBIN_OK;
+	FB_TRY(fb_prepare_blocks(file, scan->error));
 	return fb_group_containers(file, scan->error);
 }
 
-static fb_status take_inventory(struct fb_scan *scan, struct fb_object *object,
+static fb_status add_late_parts(struct fb_scan *scan)
+{
+	struct fb_late_part part;
+
+	for (size_t i = 0; scan->info->soname && fb_late_part(scan->info->soname, i, &part); i++)
+		FB_TRY(fb_add_import(scan, part.name, true, part.optional));
+	return FATBIN_OK;
+}
+
+static fb_status take_inventory(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
 				const struct fatbin_open_options *options)
 {
-	fatbin_file *file = scan->file;
 	struct fatbin_info *info = &file->info;
 	size_t size = (size_t)fb_min(object->size, FATBIN_IDENTIFY_SIZE);
 	const uint8_t *start;
@@ -60,20 +73,28 @@ static fb_status take_inventory(struct fb_scan *scan, struct fb_object *object,
 	FB_TRY(fb_read(object->reader, 0, size, &start, scan->error));
 	info->format = fatbin_identify(start, size);
 	FB_TRY(list_sections(scan, object));
-	FB_TRY(find_containers(scan, object, FB_PASS_USUAL));
+	if (fb_is_bare_image(file)) {
+		/* Whoever names such a file means to load it, whatever it defines. */
+		fb_container_at(file, 0)->content = FB_CONTENT_CODE;
+		file->toolkit = fb_image_at(file, fb_container_at(file, 0), 0)->toolkit;
+	}
+	FB_TRY(find_containers(file, scan, object, FB_PASS_USUAL));
+	file->library_name = info->soname;
 	/* Archives have no name inside. */
-	name = info->format == FATBIN_FORMAT_ARCHIVE ? options->name : info->soname;
+	if (info->format == FATBIN_FORMAT_ARCHIVE && options->name)
+		FB_TRY(fb_keep_name(scan, fb_base_name(options->name), false, &file->library_name));
+	name = file->library_name;
 	file->dispatches = name && fb_library_dispatches(name);
 	file->guarded = name && fb_library_is_guarded(name);
 	thorough = options->sweep != FATBIN_SWEEP_IF_CUDA || scan->uses_cuda || file->dispatches;
 	if (options->sweep == FATBIN_SWEEP_ALWAYS || (file->units.pooled && thorough))
-		FB_TRY(find_containers(scan, object, FB_PASS_SWEEP));
+		FB_TRY(find_containers(file, scan, object, FB_PASS_SWEEP));
 	info->bits = object->bits;
 	info->container_count = file->containers.count;
 	if (object->unlinked)
 		return FATBIN_OK;
-	FB_TRY(fb_add_cudnn_imports(scan));
-	return fb_find_runtime(scan, object, thorough);
+	FB_TRY(add_late_parts(scan));
+	return fb_find_runtime(file, scan, object, thorough);
 }
 
 /* Takes over the source's descriptor. */
@@ -81,35 +102,44 @@ static fb_status open_source(struct fb_source source, const char *path, size_t s
 			     const struct fatbin_open_options *caller_options, fatbin_file **file,
 			     struct fatbin_error *error)
 {
-	struct fb_scan scan = { .path = path,
-				.error = error,
-				.sample_size = sample_size,
-				.stored_bytes = source.size };
 	struct fb_reader reader = { .source = &source };
 	struct fb_object object = { .reader = &reader, .size = source.size };
 	struct fatbin_open_options options;
+	struct fb_scan scan;
+	fatbin_file *opened;
 	fb_status status = fb_copy_options(&options, sizeof(options), caller_options, error);
 
 	if (!status && ((unsigned)options.sweep > FATBIN_SWEEP_ALWAYS || options.reserved))
 		status = fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown option for opening a file");
-	scan.file = status ? NULL : calloc(1, sizeof(*scan.file));
-	if (!scan.file) {
+	opened = status ? NULL : calloc(1, sizeof(*opened));
+	if (!opened) {
 		if (!source.memory)
 			fb_os_close(source.fd);
 		return status ? status : fb_no_memory(error);
 	}
-	scan.file->source = source;
-	scan.file->info.size = source.size;
-	scan.file->info.targets = &scan.file->code_targets;
+	opened->source = source;
+	opened->info.size = source.size;
+	opened->info.targets = &opened->code_targets;
+	scan = (struct fb_scan){ .info = &opened->info,
+				 .containers = &opened->containers,
+				 .images = &opened->images,
+				 .imports = &opened->imports,
+				 .targets = &opened->all_targets,
+				 .names = &opened->pool,
+				 .path = path,
+				 .error = error,
+				 .sample_size = sample_size,
+				 .stored_bytes = source.size };
 	if (!options.name)
 		options.name = path;
-	status = fb_source_confirm(&source, take_inventory(&scan, &object, &options), error);
+	status =
+		fb_source_confirm(&source, take_inventory(opened, &scan, &object, &options), error);
 	free(object.sections.items);
 	fb_reader_release(&reader);
 	if (status)
-		fatbin_close(scan.file);
+		fatbin_close(opened);
 	else
-		*file = scan.file;
+		*file = opened;
 	return status;
 }
 
@@ -165,6 +195,7 @@ void fatbin_close(fatbin_file *file)
 	free(file->containers.items);
 	free(file->images.items);
 	free(file->imports.items);
+	fb_release_blocks(file->blocks);
 	fb_units_release(&file->units);
 	fb_targets_clear(&file->all_targets);
 	fb_targets_clear(&file->code_targets);

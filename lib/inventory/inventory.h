@@ -2,29 +2,12 @@
 #ifndef FB_INVENTORY_H
 #define FB_INVENTORY_H
 
-#include <stdatomic.h>
-
 #include "base/memory.h"
 #include "base/reader.h"
 #include "catalog/targets.h"
+#include "format/listing.h"
 #include "inventory/groups.h"
 #include "inventory/traits.h"
-
-struct fb_image {
-	struct fatbin_image api;
-	uint64_t payload_offset;
-	uint64_t payload_size;	/* as stored */
-	uint8_t abi;		/* of a cubin's ELF */
-	bool narrow;		/* built for a 32-bit host */
-	atomic_uint deep_facts; /* remembered by fb_deep_facts() */
-};
-
-struct fb_container {
-	struct fatbin_container api;
-	const char *path; /* of a thin archive's member, which holds the bytes; else NULL */
-	size_t first_image;
-	atomic_uchar content; /* remembered by fb_container_content() */
-};
 
 struct fatbin_file {
 	struct fatbin_info info;
@@ -37,6 +20,8 @@ struct fatbin_file {
 	fatbin_targets all_targets;
 	fatbin_targets code_targets;
 	struct fb_pool pool;
+	struct fb_block_cache *blocks; /* only if it has concatenated images */
+	const char *library_name;      /* its soname, or an archive's own name; or NULL */
 	uint32_t toolkit; /* a lower bound, from headers and from the cubins that were read */
 	bool windows;	  /* built for Windows */
 	bool unlinked;	  /* an object or an archive of them */

@@ -1,8 +1,9 @@
-/* Which CUDA runtime a linked file uses. */
+#include "inventory/runtime.h"
+
 #include <stdio.h>
 
 #include "catalog/catalog.h"
-#include "format/scan.h"
+#include "inventory/payload.h"
 
 /*
  * Linkers put libraries last, so a section is searched from its end. In NVIDIA's libraries the
@@ -11,16 +12,15 @@
 #define SHORT_SEARCH (2 * FB_MIB)
 #define LONG_SEARCH (64 * FB_MIB)
 #define SEARCH_STEP (128 * FB_KIB)
+#define LARGEST_ASKED (16 * FB_MIB)
 #define OVERLAP 64 /* more than either pattern */
 #define MACHINE_ELF_X86_64 62
 #define MACHINE_PE_X86_64 0x8664
 
 /* Sets the range to the next piece of a section, going backwards. Start with *done at 0. */
-static bool next_piece(const struct fb_scan *scan, const struct fb_section *section, uint64_t *done,
+static bool next_piece(uint64_t depth, const struct fb_section *section, uint64_t *done,
 		       uint64_t *start, uint64_t *end)
 {
-	uint64_t depth =
-		scan->registers_code && !scan->file->dispatches ? LONG_SEARCH : SHORT_SEARCH;
 	uint64_t last = section->offset + section->size;
 
 	if (*done >= fb_min(section->size, depth))
@@ -31,8 +31,8 @@ static bool next_piece(const struct fb_scan *scan, const struct fb_section *sect
 	return true;
 }
 
-static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const char *text,
-			  bool *found)
+static fb_status has_text(struct fb_scan *scan, struct fb_object *object, uint64_t depth,
+			  const char *text, bool *found)
 {
 	struct fb_pattern pattern = { text, strlen(text), strcspn(text, "Uy") };
 
@@ -43,7 +43,7 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
 		if (section->kind != FB_SECTION_CONSTANTS && section->kind != FB_SECTION_WHOLE)
 			continue;
 		for (uint64_t done = 0, at, end;
-		     !*found && next_piece(scan, section, &done, &at, &end);) {
+		     !*found && next_piece(depth, section, &done, &at, &end);) {
 			FB_TRY(fb_count_searched(scan, end - at));
 			FB_TRY(fb_search(object->reader, &pattern, &at, end, scan->error));
 			*found = at < end;
@@ -60,7 +60,7 @@ static fb_status has_text(struct fb_scan *scan, struct fb_object *object, const 
 static fb_status find_version(struct fb_scan *scan, struct fb_object *object, uint64_t at,
 			      uint64_t end, uint32_t *version)
 {
-	bool windows = scan->file->windows;
+	bool windows = scan->windows;
 	struct fb_pattern store = { windows ? "\xc7\x01" : "\xc7\x07", 2, 1 };
 
 	FB_TRY(fb_count_searched(scan, end - at));
@@ -90,17 +90,17 @@ static void set_runtime(fatbin_file *file, enum fatbin_runtime kind, uint32_t ve
 	file->info.runtime_name = file->runtime_name;
 }
 
-static fb_status find_static(struct fb_scan *scan, struct fb_object *object)
+static fb_status find_static(fatbin_file *file, struct fb_scan *scan, struct fb_object *object)
 {
-	fatbin_file *file = scan->file;
+	uint64_t depth = scan->registers_code && !file->dispatches ? LONG_SEARCH : SHORT_SEARCH;
 	uint32_t machine = file->info.machine;
 	uint32_t version = 0;
 	bool found;
 
-	FB_TRY(has_text(scan, object, fb_cuda_error_text(FB_CUDA_OLD_DRIVER), &found));
+	FB_TRY(has_text(scan, object, depth, fb_cuda_error_text(FB_CUDA_OLD_DRIVER), &found));
 	/* From 13.1 on, the static runtime for Windows only loads one that the driver brings. */
 	if (!found && file->windows) {
-		FB_TRY(has_text(scan, object, "nvcudart_hybrid", &found));
+		FB_TRY(has_text(scan, object, depth, "nvcudart_hybrid", &found));
 		if (found)
 			set_runtime(file, FATBIN_RUNTIME_STATIC, FB_CUDA(13, 0), false);
 		return FATBIN_OK;
@@ -113,7 +113,7 @@ static fb_status find_static(struct fb_scan *scan, struct fb_object *object)
 		if (section->kind != FB_SECTION_CODE && section->kind != FB_SECTION_WHOLE)
 			continue;
 		for (uint64_t done = 0, at, end;
-		     !version && next_piece(scan, section, &done, &at, &end);)
+		     !version && next_piece(depth, section, &done, &at, &end);)
 			FB_TRY(find_version(scan, object, at, end, &version));
 	}
 	if (version && version != UINT32_MAX)
@@ -121,9 +121,46 @@ static fb_status find_static(struct fb_scan *scan, struct fb_object *object)
 	return FATBIN_OK;
 }
 
-fb_status fb_find_runtime(struct fb_scan *scan, struct fb_object *object, bool search)
+static int stop_at_once(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol, void *context)
 {
-	fatbin_file *file = scan->file;
+	(void)kind;
+	(void)symbol;
+	(void)context;
+	return 1;
+}
+
+/* The headers of cubins for sm_100 and up are the same from 12.8 and 13, so the smallest is asked.
+ */
+static fb_status settle_toolkit(fatbin_file *file, struct fatbin_error *error)
+{
+	const struct fb_container *owner = NULL;
+	const struct fb_image *smallest = NULL;
+	uint32_t toolkit = 0;
+
+	for (size_t i = 0; file->toolkit < FB_CUDA(13, 0) && i < file->containers.count; i++) {
+		const struct fb_container *container = fb_container_at(file, i);
+
+		for (size_t k = 0; k < container->api.image_count; k++) {
+			const struct fb_image *image = fb_image_at(file, container, k);
+
+			if (container->api.role == FATBIN_ROLE_DATA ||
+			    !fb_toolkit_for_abi(image->abi, image->api.target->cc) ||
+			    (smallest && smallest->api.size <= image->api.size))
+				continue;
+			smallest = image;
+			owner = container;
+		}
+	}
+	if (smallest && smallest->api.size <= LARGEST_ASKED)
+		FB_TRY(fb_image_symbols(file, owner, smallest, stop_at_once, NULL, &toolkit,
+					error));
+	file->toolkit = (uint32_t)fb_max(file->toolkit, toolkit);
+	return FATBIN_OK;
+}
+
+fb_status fb_find_runtime(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
+			  bool search)
+{
 	const struct fatbin_import *import;
 	bool exact = false;
 
@@ -136,9 +173,11 @@ fb_status fb_find_runtime(struct fb_scan *scan, struct fb_object *object, bool s
 		}
 	}
 	if (search)
-		FB_TRY(find_static(scan, object));
+		FB_TRY(find_static(file, scan, object));
 	/* Code that is registered needs a runtime, and one no older than its compiler's major. */
-	if (!file->info.runtime && scan->registers_code && file->toolkit)
-		set_runtime(file, FATBIN_RUNTIME_STATIC, file->toolkit / 1000 * 1000, false);
+	if (file->info.runtime || !scan->registers_code || !file->toolkit)
+		return FATBIN_OK;
+	FB_TRY(settle_toolkit(file, scan->error));
+	set_runtime(file, FATBIN_RUNTIME_STATIC, file->toolkit / 1000 * 1000, false);
 	return FATBIN_OK;
 }

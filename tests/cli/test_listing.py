@@ -74,9 +74,9 @@ def test_targets_are_sorted_and_leave_out_the_link_stub(tool):
 
 
 def test_lto_and_unknown_kinds_are_listed_apart(tool):
-    images = image(CUBIN, 80, cubin("sm80")), image(LTO, 80, bytes(8)), image(128, 100, bytes(8))
+    images = image(CUBIN, 80, cubin("sm80")), image(LTO, 80, bytes(8)), image(64, 100, bytes(8))
     file = tool.json(write("a.so", elf(container(*images)))).file
-    assert (file["sass"], file["lto"], file["other"]) == (["sm_80"], ["lto_80"], ["kind128_100"])
+    assert (file["sass"], file["lto"], file["other"]) == (["sm_80"], ["lto_80"], ["kind64_100"])
 
 
 @pytest.mark.parametrize(

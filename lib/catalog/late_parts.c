@@ -1,7 +1,10 @@
 /* cuDNN 8 and later is a small front that loads its kernel libraries by name at run time. */
+#include "catalog/late_parts.h"
+
 #include <stdio.h>
 
-#include "format/scan.h"
+#include "base/bytes.h"
+#include "base/text.h"
 
 static const struct {
 	const char *name;
@@ -25,23 +28,22 @@ static const struct {
 	{ "ext", 9, true },
 };
 
-fb_status fb_add_cudnn_imports(struct fb_scan *scan)
+bool fb_late_part(const char *library, size_t index, struct fb_late_part *part)
 {
-	const char *own = scan->file->info.soname;
-	bool windows = scan->file->windows;
-	const char *digits =
-		own ? fb_after_prefix(own, windows ? "cudnn64_" : "libcudnn.so.") : NULL;
+	const char *on_windows = fb_after_prefix(library, "cudnn64_");
+	const char *digits = on_windows ? on_windows : fb_after_prefix(library, "libcudnn.so.");
 	unsigned major;
 
 	if (!digits || !fb_read_number(digits, &major))
-		return FATBIN_OK;
+		return false;
 	for (size_t i = 0; i < FB_COUNT(parts); i++) {
-		char name[64];
-
-		snprintf(name, sizeof(name), windows ? "cudnn_%s64_%u.dll" : "libcudnn_%s.so.%u",
-			 parts[i].name, major);
-		if (parts[i].major == major)
-			FB_TRY(fb_add_import(scan, name, true, parts[i].optional));
+		if (parts[i].major != major || index-- > 0)
+			continue;
+		snprintf(part->name, sizeof(part->name),
+			 on_windows ? "cudnn_%s64_%u.dll" : "libcudnn_%s.so.%u", parts[i].name,
+			 major);
+		part->optional = parts[i].optional;
+		return true;
 	}
-	return FATBIN_OK;
+	return false;
 }

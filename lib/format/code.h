@@ -1,0 +1,59 @@
+/* The two forms of device code: cubins (cubin.c) and PTX (ptx.c). */
+#ifndef FB_CODE_H
+#define FB_CODE_H
+
+#include "base/error.h"
+
+enum fb_symbol_kind {
+	FB_SYMBOL_KERNEL,
+	FB_SYMBOL_VARIABLE,
+	FB_SYMBOL_FUNCTION,
+};
+
+/* The values of fatbin_kernel.stub. */
+enum fb_stub {
+	FB_STUB_NOT,
+	FB_STUB_SILENT, /* it only returns */
+	FB_STUB_LOUD,	/* it traps or prints */
+};
+
+/* The figures are set for kernels only. Returns nonzero to stop. */
+typedef int fb_symbol_visitor(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,
+			      void *context);
+
+/* What a payload says of itself. */
+struct fb_identity {
+	uint32_t cc;
+	char suffix;
+	uint32_t ptx_isa;
+	uint32_t toolkit;
+	uint8_t abi;
+	bool narrow;
+};
+
+fb_status fb_cubin_symbols(const uint8_t *data, size_t size, fb_symbol_visitor *visit,
+			   void *context, struct fatbin_error *error);
+fb_status fb_cubin_identity(const uint8_t *data, size_t size, struct fb_identity *identity,
+			    struct fatbin_error *error);
+
+/* How NVIDIA's compilers state their version, in themselves and in their output. */
+#define FB_BANNER "Cuda compilation tools, release "
+
+/* The version in text that starts with FB_BANNER, or 0. */
+uint32_t fb_banner_version(const uint8_t *banner, size_t size);
+
+/* The toolkit that made a cubin, or a lower bound on it; or 0. */
+uint32_t fb_cubin_toolkit(const uint8_t *data, size_t size);
+
+/* The text is changed during each visit, to end the name. It must have a NUL after size bytes. */
+fb_status fb_ptx_symbols(uint8_t *data, size_t size, fb_symbol_visitor *visit, void *context,
+			 struct fatbin_error *error);
+bool fb_is_ptx(const uint8_t *start, size_t size);
+
+/* False if the .version or .target line is missing or cut short. */
+bool fb_ptx_identity(const uint8_t *data, size_t size, struct fb_identity *identity);
+
+/* Whether every brace is closed, as it is unless the text was cut. Needs that NUL too. */
+bool fb_ptx_is_whole(const uint8_t *data, size_t size);
+
+#endif

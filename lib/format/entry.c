@@ -1,0 +1,253 @@
+/* The headers of a container's entries. docs/format.md has the layout. */
+#include "format/scan.h"
+
+#define KIND_BLOCK 0x100
+#define TABLE_HEADER_SIZE 8
+
+enum entry_field {
+	ENTRY_KIND = 0x00,
+	ENTRY_OWN_SIZE = 0x04,
+	ENTRY_PADDED_SIZE = 0x08,
+	ENTRY_COMPRESSED_SIZE = 0x10,
+	ENTRY_OPTIONS = 0x14, /* for a block, its table */
+	ENTRY_MINOR = 0x18,
+	ENTRY_MAJOR = 0x1a,
+	ENTRY_CC = 0x1c,
+	ENTRY_NAME = 0x20,
+	ENTRY_FLAGS = 0x28,
+	ENTRY_UNPACKED_SIZE = 0x38,
+};
+
+/* In a block's table, these take the place of the two sizes. */
+enum part_field {
+	PART_OFFSET = 0x04,
+	PART_SIZE = 0x08,
+};
+
+enum entry_flag {
+	FLAG_64_BIT = 0x1,
+	FLAG_ZLIB = 0x1000,
+	FLAG_LZ4 = 0x2000,
+	FLAG_ZSTD = 0x8000,
+	FLAG_SCRAMBLED = 0x10000,
+	FLAG_SUFFIX_A = 0x100000,
+	FLAG_SUFFIX_F = 0x200000,
+};
+
+static enum fatbin_compression compression_of(uint64_t flags)
+{
+	return flags & FLAG_ZSTD   ? FATBIN_COMPRESSION_ZSTD
+	       : flags & FLAG_LZ4  ? FATBIN_COMPRESSION_LZ4
+	       : flags & FLAG_ZLIB ? FATBIN_COMPRESSION_ZLIB
+				   : FATBIN_COMPRESSION_NONE;
+}
+
+/* Decodes where the payload is and how it is stored. False if the entry does not fit in room bytes.
+ */
+static bool decode_entry(const uint8_t *header, uint64_t offset, uint64_t room,
+			 struct fb_image *image)
+{
+	uint32_t header_size = fb_le32(header + ENTRY_OWN_SIZE);
+	uint64_t padded = fb_le64(header + ENTRY_PADDED_SIZE);
+	uint32_t compressed = fb_le32(header + ENTRY_COMPRESSED_SIZE);
+	uint64_t flags = fb_le64(header + ENTRY_FLAGS);
+	struct fatbin_image *api = &image->api;
+
+	if (header_size < FB_ENTRY_HEADER_SIZE || !fb_within(header_size, padded, room) ||
+	    compressed > padded)
+		return false;
+	api->stored_size = header_size + padded;
+	api->compression = compression_of(flags);
+	api->opaque = (flags & FLAG_SCRAMBLED) != 0;
+	image->payload_offset = offset + header_size;
+	/* zlib entries do not state their compressed size. */
+	image->payload_size = api->compression && compressed ? compressed : padded;
+	api->size = api->compression && !api->opaque ? fb_le64(header + ENTRY_UNPACKED_SIZE)
+						     : image->payload_size;
+	return true;
+}
+
+static fb_status count_unpacked(struct fb_scan *scan, uint64_t size)
+{
+	uint64_t allowance = FB_MAX_PAYLOAD + FB_MAX_UNPACK_RATIO * scan->stored_bytes;
+
+	if (size > FB_MAX_PAYLOAD)
+		return fb_too_many(scan->error, FB_MAX_PAYLOAD, "bytes in one unpacked image");
+	scan->unpacked_bytes += size;
+	if (scan->unpacked_bytes > allowance)
+		return fb_too_many(scan->error, allowance, "unpacked bytes for a file of its size");
+	return FATBIN_OK;
+}
+
+fb_status fb_add_image(struct fb_scan *scan, const struct fb_image *image, uint32_t kind,
+		       uint32_t cc, char suffix)
+{
+	struct fb_image *slot;
+
+	if (scan->images->count == FB_MAX_IMAGES)
+		return fb_too_many(scan->error, FB_MAX_IMAGES, "images");
+	FB_TRY(count_unpacked(scan, image->api.size));
+	slot = fb_array_push(scan->images, sizeof(*slot));
+	if (!slot)
+		return fb_no_memory(scan->error);
+	memcpy(slot, image, sizeof(*slot));
+	return fb_targets_add(scan->targets, kind, cc, suffix, &slot->api.target, scan->error);
+}
+
+/* Adds an image whose place is known, with what its header says of its code. */
+static fb_status add_entry(struct fb_scan *scan, const uint8_t *header, struct fb_image *image)
+{
+	uint64_t flags = fb_le64(header + ENTRY_FLAGS);
+	const char *suffix = flags & FLAG_SUFFIX_A ? "a" : flags & FLAG_SUFFIX_F ? "f" : "";
+	uint16_t kind = fb_le16(header + ENTRY_KIND);
+	uint16_t minor = fb_le16(header + ENTRY_MINOR);
+
+	image->narrow = !(flags & FLAG_64_BIT);
+	if (kind == FB_KIND_PTX)
+		image->api.ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
+	else if (kind == FB_KIND_SASS)
+		image->abi = (uint8_t)minor;
+	return fb_add_image(scan, image, kind, fb_le32(header + ENTRY_CC), *suffix);
+}
+
+/* The headers of the images that are packed together in one block. */
+struct table {
+	const uint8_t *at;
+	size_t size;
+	uint32_t count;
+};
+
+/* A header in a table does not state its size: it ends after its name and options, and zeros. */
+static const uint8_t *next_part(struct table *table)
+{
+	const uint8_t *header = table->at;
+	uint64_t end = FB_ENTRY_HEADER_SIZE;
+	uint64_t options;
+
+	if (table->size < end)
+		return NULL;
+	end = fb_max(end,
+		     (uint64_t)fb_le32(header + ENTRY_NAME) + fb_le32(header + ENTRY_NAME + 4));
+	options = fb_le32(header + ENTRY_OPTIONS);
+	if (options) {
+		if (!fb_within(options, 8, table->size))
+			return NULL;
+		end = fb_max(end, options + 8);
+		end = fb_max(end,
+			     (uint64_t)fb_le32(header + options) + fb_le32(header + options + 4));
+	}
+	end = (end + 7) / 8 * 8;
+	if (end > table->size)
+		return NULL;
+	while (fb_within(end, 8, table->size) && !fb_le64(header + end))
+		end += 8;
+	table->at += end;
+	table->size -= (size_t)end;
+	return header;
+}
+
+/* Whether the parts fill the table, and follow each other in a block of so many bytes. */
+static bool is_known_layout(struct table table, uint64_t block_size)
+{
+	uint64_t end = 0;
+
+	for (uint32_t i = 0; i < table.count; i++) {
+		const uint8_t *part = next_part(&table);
+
+		if (!part || !fb_le16(part + ENTRY_KIND) || fb_le32(part + PART_OFFSET) < end ||
+		    !fb_within(fb_le32(part + PART_OFFSET), fb_le64(part + PART_SIZE),
+			       block_size) ||
+		    compression_of(fb_le64(part + ENTRY_FLAGS)) ||
+		    fb_le64(part + ENTRY_FLAGS) & FLAG_SCRAMBLED)
+			return false;
+		end = fb_le32(part + PART_OFFSET) + fb_le64(part + PART_SIZE);
+	}
+	return end && !table.size;
+}
+
+/*
+ * Reads the whole header of a block, and finds its table. A block of another layout gets a table of
+ * no parts, and is then listed like any entry of an unknown kind.
+ */
+static fb_status read_table(struct fb_scan *scan, struct fb_reader *reader, uint64_t at,
+			    const struct fb_image *block, const uint8_t **header,
+			    struct table *table)
+{
+	uint64_t size = block->payload_offset - at;
+	uint32_t offset = fb_le32(*header + ENTRY_OPTIONS);
+	struct table found;
+
+	if (block->api.opaque || size > FB_MAX_BLOCK_TABLE ||
+	    !fb_within(offset, TABLE_HEADER_SIZE, size))
+		return FATBIN_OK;
+	FB_TRY(fb_count_stepped(scan, size));
+	FB_TRY(fb_read(reader, at, (size_t)size, header, scan->error));
+	found = (struct table){ *header + offset + TABLE_HEADER_SIZE,
+				(size_t)size - offset - TABLE_HEADER_SIZE,
+				fb_le32(*header + offset) };
+	if (is_known_layout(found, block->api.size))
+		*table = found;
+	return FATBIN_OK;
+}
+
+static fb_status add_parts(struct fb_scan *scan, const struct fb_image *block, struct table table)
+{
+	double stored_per_byte = (double)block->api.stored_size / (double)block->api.size;
+	uint64_t stored_left = block->api.stored_size;
+	uint64_t unclaimed = block->api.size;
+	const uint8_t *part;
+
+	if (block->api.size > FB_MAX_PAYLOAD)
+		return fb_too_many(scan->error, FB_MAX_PAYLOAD, "bytes in one unpacked block");
+	while ((part = next_part(&table))) {
+		uint64_t size = fb_le64(part + PART_SIZE);
+		uint64_t stored =
+			table.size ? (uint64_t)((double)size * stored_per_byte) : stored_left;
+		struct fb_image image = { .api = { .stored_size = fb_min(stored, stored_left),
+						   .size = size,
+						   .compression = block->api.compression,
+						   .concatenated = 1 },
+					  .payload_offset = block->payload_offset,
+					  .payload_size = block->payload_size,
+					  .block_size = (uint32_t)block->api.size,
+					  .offset_in_block = fb_le32(part + PART_OFFSET) };
+
+		stored_left -= image.api.stored_size;
+		unclaimed -= size;
+		FB_TRY(add_entry(scan, part, &image));
+	}
+	return count_unpacked(scan, unclaimed);
+}
+
+fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
+			  struct fatbin_container *container, bool keep)
+{
+	uint64_t end = container->offset + container->size;
+
+	container->image_count = 0;
+	for (uint64_t at = container->offset + FB_CONTAINER_HEADER_SIZE; at < end;) {
+		struct fb_image image = { 0 };
+		struct table table = { 0 };
+		const uint8_t *header = NULL;
+
+		if (end - at >= FB_ENTRY_HEADER_SIZE)
+			FB_TRY(fb_read(reader, at, FB_ENTRY_HEADER_SIZE, &header, scan->error));
+		if (!header || !decode_entry(header, at, end - at, &image))
+			return fb_damaged(scan->error, at,
+					  "corrupt: the image at offset %llu does not fit its "
+					  "container",
+					  (unsigned long long)at);
+		if (keep && fb_le16(header + ENTRY_KIND) == KIND_BLOCK)
+			FB_TRY(read_table(scan, reader, at, &image, &header, &table));
+		container->image_count += table.count ? table.count : 1;
+		if (container->image_count > FB_MAX_IMAGES_PER_CONTAINER)
+			return fb_too_many(scan->error, FB_MAX_IMAGES_PER_CONTAINER,
+					   "images in a container");
+		if (table.count)
+			FB_TRY(add_parts(scan, &image, table));
+		else if (keep)
+			FB_TRY(add_entry(scan, header, &image));
+		at += image.api.stored_size;
+	}
+	return FATBIN_OK;
+}
