@@ -2,6 +2,8 @@
 #ifndef FB_CODE_H
 #define FB_CODE_H
 
+#include <string.h>
+
 #include "base/error.h"
 
 enum fb_symbol_kind {
@@ -16,6 +18,16 @@ enum fb_stub {
 	FB_STUB_SILENT, /* it only returns */
 	FB_STUB_LOUD,	/* it traps or prints */
 };
+
+/* The functions by which a kernel prints, or fails an assertion. */
+static inline bool fb_is_message_function(const char *name, size_t length)
+{
+	return (length == 7 && memcmp(name, "vprintf", 7) == 0) ||
+	       (length == 12 && memcmp(name, "__assertfail", 12) == 0);
+}
+
+/* calls_may_work: the cubin has functions outside its kernels, other than those two (sass.c). */
+enum fb_stub fb_sass_stub(const uint8_t *code, size_t size, uint32_t cc, bool calls_may_work);
 
 /* The figures are set for kernels only. Returns nonzero to stop. */
 typedef int fb_symbol_visitor(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,

@@ -12,6 +12,7 @@
 #define FORMAT_SIZED 4
 #define INFO_REGISTER_COUNT 0x2f
 #define COMPAT_SUFFIX_A 9
+#define LARGEST_STUB (8 * FB_KIB)
 
 struct bytes {
 	const uint8_t *data;
@@ -28,7 +29,9 @@ struct cubin {
 	Elf_Data *symbols;
 	Elf_Data *extended_indices;
 	size_t symbol_count;
-	uint64_t *shared_bytes; /* by the index of a kernel's code section */
+	uint32_t cc;
+	bool has_outside_functions; /* that a kernel may call for its work */
+	uint64_t *shared_bytes;	    /* by the index of a kernel's code section */
 };
 
 /* A record of .nv.info or .nv.compat. */
@@ -131,6 +134,7 @@ static fb_status open_cubin(const uint8_t *data, size_t size, struct cubin *cubi
 	if (size < SELFMAG || memcmp(data, ELFMAG, SELFMAG) != 0)
 		return fb_damaged(error, 0, "corrupt: it is not a cubin");
 	FB_TRY(fb_elf_open(&reader, 0, size, &cubin->elf, error));
+	cubin->cc = cubin->elf.header.e_flags >> (data[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff;
 	FB_TRY(load_strings(cubin, cubin->elf.names_index, &names, error));
 	cubin->shared_bytes = calloc(cubin->elf.section_count + 1, sizeof(*cubin->shared_bytes));
 	if (!cubin->shared_bytes)
@@ -163,6 +167,7 @@ static uint32_t *load_register_counts(const struct cubin *cubin)
 static void measure_kernel(const struct cubin *cubin, size_t section, uint32_t registers,
 			   struct fatbin_kernel *kernel)
 {
+	struct bytes instructions;
 	GElf_Shdr code;
 
 	if (section >= cubin->elf.section_count ||
@@ -174,6 +179,26 @@ static void measure_kernel(const struct cubin *cubin, size_t section, uint32_t r
 	kernel->registers = registers ? (int64_t)registers : -1;
 	kernel->shared_bytes = (int64_t)cubin->shared_bytes[section];
 	kernel->code_bytes = (int64_t)fb_min(code.sh_size, INT64_MAX);
+	if (code.sh_size <= LARGEST_STUB && !contents(cubin, &code, &instructions, NULL))
+		kernel->stub = (int)fb_sass_stub(instructions.data, instructions.size, cubin->cc,
+						 cubin->has_outside_functions);
+}
+
+/* A function that only one kernel calls lies within that kernel's section, and so not at 0. */
+static bool has_outside_functions(const struct cubin *cubin)
+{
+	GElf_Sym entry;
+
+	for (int i = 1; gelf_getsym(cubin->symbols, i, &entry); i++) {
+		const char *name = string_at(cubin->strings, entry.st_name);
+
+		if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && !entry.st_value &&
+		    !(entry.st_other & OTHER_IS_KERNEL) &&
+		    strncmp(name, "__cuda_sm", 9) != 0 && /* the compiler's arithmetic */
+		    !fb_is_message_function(name, strlen(name)))
+			return true;
+	}
+	return false;
 }
 
 static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *registers,
@@ -201,9 +226,6 @@ static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *regist
 		length = strlen(symbol.name);
 		if (length > FB_MAX_KERNEL_NAME)
 			return fb_too_many(error, FB_MAX_KERNEL_NAME, "bytes in a kernel's name");
-		if (length > allowance)
-			return fb_damaged(error, 0, "corrupt: the names of its symbols overlap");
-		allowance -= length;
 		if (type == STT_FUNC)
 			kind = entry.st_other & OTHER_IS_KERNEL ? FB_SYMBOL_KERNEL
 								: FB_SYMBOL_FUNCTION;
@@ -211,6 +233,12 @@ static fb_status visit_symbols(const struct cubin *cubin, const uint32_t *regist
 			measure_kernel(cubin,
 				       entry.st_shndx == SHN_XINDEX ? extended : entry.st_shndx,
 				       registers[i], &symbol);
+		if (symbol.code_bytes > 0 && (uint64_t)symbol.code_bytes <= LARGEST_STUB)
+			length += (size_t)symbol.code_bytes;
+		if (length > allowance)
+			return fb_damaged(error, 0,
+					  "corrupt: the names or the code of its symbols overlap");
+		allowance -= length;
 		if (visit(kind, &symbol, context))
 			break;
 	}
@@ -226,6 +254,7 @@ fb_status fb_cubin_symbols(const uint8_t *data, size_t size, fb_symbol_visitor *
 	if (!status) {
 		uint32_t *registers = load_register_counts(&cubin);
 
+		cubin.has_outside_functions = has_outside_functions(&cubin);
 		status = registers ? visit_symbols(&cubin, registers, visit, context, error)
 				   : fb_no_memory(error);
 		free(registers);
@@ -301,7 +330,7 @@ fb_status fb_cubin_identity(const uint8_t *data, size_t size, struct fb_identity
 
 	if (!status) {
 		identity->abi = data[EI_ABIVERSION];
-		identity->cc = cubin.elf.header.e_flags >> (identity->abi >= 8 ? 8 : 0) & 0xff;
+		identity->cc = cubin.cc;
 		identity->suffix = suffix_of(&cubin, identity);
 		identity->toolkit = fb_cubin_toolkit(data, size);
 		identity->narrow = data[EI_CLASS] == ELFCLASS32;
