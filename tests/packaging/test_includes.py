@@ -1,0 +1,42 @@
+"""The check of the include graph finds each kind of fault."""
+
+import sys
+
+import pytest
+from consumer import ROOT, run
+
+SOUND = {
+    "lib/base/text.h": "",
+    "lib/base/text.c": "text.h",
+    "lib/match/match.h": "base/text.h",
+    "lib/preflight.c": "match/match.h",
+    "tools/common/util.h": "",
+    "tools/app/report/text.h": "common/util.h",
+    "tools/app/actions/diff.h": "",
+    "tools/app/main.c": "report/text.h",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        ({}, None),
+        ({"lib/base/os.c": "match/match.h"}, "lib/base/os.c must not include"),
+        ({"lib/base/os.c": "../match/match.h"}, "lib/base/os.c must not include"),
+        ({"lib/extra/new.c": "base/text.h"}, "no place among the layers"),
+        ({"tools/app/main.c": "base/text.h"}, "main.c must not include lib/base/text.h"),
+        ({"tools/common/os.c": "app/report/text.h"}, "tools/common/os.c must not include"),
+        ({"lib/base/os.h": "text.h", "lib/base/text_posix.c": "os.h"}, "a circle"),
+        (
+            {"tools/app/report/a.c": "actions/diff.h", "tools/app/actions/b.c": "report/text.h"},
+            "a circle",
+        ),
+    ],
+)
+def test_fault(files, complaint, tmp_path):
+    for name, header in {**SOUND, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f'#include "{header}"\n' if header else "")
+    check = [sys.executable, ROOT / "tools/lint/includes.py", tmp_path]
+    output = run(*check, status=1 if complaint else 0)
+    assert complaint in output if complaint else output == ""
