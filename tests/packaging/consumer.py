@@ -24,8 +24,8 @@ _OUTER = re.compile(
 )
 
 
-def run(*command, status=0, cwd=None, **variables):
-    """Runs a command and returns all its output. A status of "failure" is any but 0."""
+def run(*command, status=0, cwd=None, errors=True, **variables):
+    """Runs a command and returns its output. The status may also be "failure" or "any"."""
     environment = {key: value for key, value in os.environ.items() if not _OUTER.fullmatch(key)}
     environment.update((key, str(value)) for key, value in variables.items())
     done = subprocess.run(
@@ -33,10 +33,11 @@ def run(*command, status=0, cwd=None, **variables):
         cwd=cwd,
         env=environment,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=subprocess.STDOUT if errors else None,
         text=True,
     )
-    assert done.returncode != 0 if status == "failure" else done.returncode == status, done.stdout
+    accepted = (done.returncode, "any", "failure" if done.returncode else 0)
+    assert status in accepted, done.stdout
     return done.stdout
 
 
@@ -46,6 +47,11 @@ def path_with(directory):
 
 def files_under(directory):
     return {str(path.relative_to(directory)) for path in directory.rglob("*") if not path.is_dir()}
+
+
+def needed_by(binary):
+    """The libraries that it names, without their versions. The loader is left out."""
+    return set(re.findall(r"NEEDED.*\[(lib.*?)\.so", run("readelf", "--dynamic", binary)))
 
 
 def code_blocks(page, language):

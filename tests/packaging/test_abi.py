@@ -76,7 +76,10 @@ CHANGES = {
     "renumbered enum": ([replace("FATBIN_JIT_OFF = 3", "FATBIN_JIT_OFF = 9")], "FATBIN_JIT_OFF"),
     "removed field": ([replace("uint32_t cores_per_sm;", "")], "cores_per_sm"),
     "removed last field": ([replace("enum fatbin_advice_kind kind;", "")], "fatbin_advice"),
-    "inserted field": ([replace("size_t units;", "size_t more; size_t units;")], "fatbin_result"),
+    "inserted field": (
+        [replace("struct fatbin_result {", "struct fatbin_result { size_t more;")],
+        "fatbin_result",
+    ),
     "changed field in a struct that grew": (
         [GROW_GPU, replace("uint32_t cores_per_sm;", "float cores_per_sm;")],
         "cores_per_sm",
@@ -107,3 +110,10 @@ def test_the_record_has_public_types_and_relative_paths_only():
     laid_out = set(re.findall(r"<class-decl name='(\w+)' size-in-bits", record))
     assert laid_out and laid_out <= set(re.findall(r"^struct (\w+) {", HEADER, re.M))
     assert "path='/" not in record
+
+
+def test_a_released_abi_cannot_be_recorded_away(tmp_path):
+    check_abi(tmp_path, HEADER, "--rewrite")
+    (tmp_path / "record.abi").rename(tmp_path / "1.0.abi")
+    broken = replace(VERSION_FUNCTION, "")(HEADER)
+    assert "1.0.abi" in check_abi(tmp_path, broken, "--rewrite", "--released", "1.0.abi", status=1)

@@ -93,6 +93,9 @@ def main() -> None:
     parser.add_argument("--header", type=Path, required=True)
     parser.add_argument("--map", type=Path, required=True)
     parser.add_argument("--record", type=Path, required=True)
+    parser.add_argument(
+        "--released", type=Path, nargs="*", default=[], help="records that are never rewritten"
+    )
     parser.add_argument("--rewrite", action="store_true", help="record the ABI as it is now")
     arguments = parser.parse_args()
 
@@ -100,10 +103,11 @@ def main() -> None:
     if faults:
         sys.exit("\n".join(faults))
     description = describe(arguments.library, arguments.header)
+    for record in arguments.released + ([] if arguments.rewrite else [arguments.record]):
+        if not is_compatible(description, record):
+            sys.exit(f"{arguments.library} breaks programs built against {record}")
     if arguments.rewrite:
         arguments.record.write_text(description)
-    elif not is_compatible(description, arguments.record):
-        sys.exit(f"{arguments.library} breaks programs built against {arguments.record}")
 
 
 if __name__ == "__main__":

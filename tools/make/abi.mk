@@ -1,8 +1,10 @@
-# Holds the shared library to its version script, its header and its recorded ABI.
+# Holds the shared library to its version script, its header and its recorded ABI, and to the
+# ABI of each earlier release.
 .PHONY: abi-library check-abi record-abi
 
 ABI_TOOL = python3 tools/abi/abi.py --header include/fatbin.h --map lib/libfatbin.map \
-	--record docs/abi/libfatbin.abi $(BUILD)/abi/libfatbin.so
+	--record docs/abi/libfatbin.abi $(BUILD)/abi/libfatbin.so \
+	--released $(wildcard tools/abi/released/*.abi)
 
 # A build of its own, since the types come from debug information whatever the user's CFLAGS are.
 abi-library:
