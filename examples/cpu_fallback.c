@@ -6,6 +6,8 @@
  *
  * --nvml        ask NVML for the GPUs, which is faster and lets the program fork afterwards
  * --try-anyway  launch even if the check says no, to compare its prediction with the driver
+ * --gpu NAME    rehearse: do what the program would do for a user with this GPU, such as "GTX 1060"
+ * --driver N    and with this driver, such as 470
  */
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,14 +22,10 @@ enum {
 };
 
 /* False only if the GPU code is known not to load. When in doubt, the launch will tell. */
-static bool gpu_is_worth_trying(enum fatbin_probe probe)
+static bool gpu_is_worth_trying(const struct fatbin_preflight_options *options)
 {
-	/* saxpy_gpu() uses GPU 0, so it does not help if another GPU fits. */
-	struct fatbin_preflight_options options = {
-		.size = sizeof(options), .probe = probe, .one_gpu = 1, .gpu_index = 0
-	};
 	const struct fatbin_report *report;
-	bool blocked = fatbin_preflight(&options, &report);
+	bool blocked = fatbin_preflight(options, &report);
 	const struct fatbin_report_gpu *gpu = fatbin_report_get(report, 0);
 
 	printf("%s\n", report->message);
@@ -48,22 +46,31 @@ int main(int argc, char **argv)
 {
 	const float x[COUNT] = { 1, 2, 3, 4 };
 	float y[COUNT] = { 10, 20, 30, 40 };
-	enum fatbin_probe probe = FATBIN_PROBE_CUDA;
+	/* saxpy_gpu() uses GPU 0, so it does not help if another GPU fits. */
+	struct fatbin_preflight_options options = {
+		.size = sizeof(options), .probe = FATBIN_PROBE_CUDA, .one_gpu = 1, .gpu_index = 0
+	};
 	bool try_anyway = false;
 	bool on_gpu = false;
 
 	for (int i = 1; i < argc; i++) {
 		if (strcmp(argv[i], "--nvml") == 0) {
-			probe = FATBIN_PROBE_NVML;
+			options.probe = FATBIN_PROBE_NVML;
 		} else if (strcmp(argv[i], "--try-anyway") == 0) {
 			try_anyway = true;
+		} else if (strcmp(argv[i], "--gpu") == 0 && i + 1 < argc) {
+			options.gpu_name = argv[++i];
+		} else if (strcmp(argv[i], "--driver") == 0 && i + 1 < argc) {
+			options.driver = argv[++i];
 		} else {
-			fprintf(stderr, "usage: %s [--nvml] [--try-anyway]\n", argv[0]);
+			fprintf(stderr,
+				"usage: %s [--nvml] [--try-anyway] [--gpu NAME [--driver N]]\n",
+				argv[0]);
 			return 2;
 		}
 	}
 
-	if (gpu_is_worth_trying(probe) || try_anyway) {
+	if (gpu_is_worth_trying(&options) || try_anyway) {
 		int error = saxpy_gpu(COUNT, 2, x, y);
 
 		printf("launch error: %d\n", error);

@@ -51,3 +51,16 @@ def test_nvml_mode_leaves_cuda_uninitialised(example, tmp_path, arguments):
     log = tmp_path / "calls"
     assert "verdict: fails" in example("sm80", *arguments, FAKE_LOG=log)
     assert ("cuInit" in log.read_text().split()) == (not arguments)
+
+
+@pytest.mark.parametrize("live", [{}, {"FAKE_CUDA_ERROR": 100}])
+def test_a_named_gpu_rehearses_the_failure(example, live):
+    lines = example("sm90", "--gpu", "GTX 1060", **live)
+    assert "GTX 1060" in lines[0]
+    assert lines[-3:] == ["verdict: fails", "predicted error: 209", ON_CPU]
+
+
+@pytest.mark.parametrize(("release", "verdict"), [("550", "fails"), ("580", "jit")])
+def test_a_named_driver_counts(example, release, verdict):
+    """The PTX is that of CUDA 13.0."""
+    assert f"verdict: {verdict}" in example("ptx80", "--gpu", "A100", "--driver", release)
