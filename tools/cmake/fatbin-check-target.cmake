@@ -14,6 +14,23 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.18...3.25)
 
+# With no architectures chosen, CMake caches the compiler's default, under a help text that it
+# otherwise gives only to the environment's CUDAARCHS. A gate on that list can only pass.
+function(_fatbin_warn_of_default_architecture target)
+  if(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+    set(_FATBIN_CUDAARCHS "$ENV{CUDAARCHS}" CACHE INTERNAL "")
+  endif()
+  get_property(architectures TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
+  get_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(help STREQUAL "CUDA architectures" AND architectures MATCHES "^[0-9]+$" AND
+     architectures STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}" AND
+     NOT architectures STREQUAL "$CACHE{_FATBIN_CUDAARCHS}")
+    message(WARNING "fatbin_check_target: ${target} is built only for ${architectures}, the "
+      "compiler's default architecture, so the check says nothing about your users' GPUs. Set "
+      "CMAKE_CUDA_ARCHITECTURES before project(), or give REQUIRE or GPUS.")
+  endif()
+endfunction()
+
 function(fatbin_check_target target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EXACT" "DRIVER;MAX_SIZE" "REQUIRE;GPUS;EXCLUDE")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -31,6 +48,15 @@ function(fatbin_check_target target)
   else()
     # Read at generation, so the property may be set after this call.
     set(require "$<JOIN:$<TARGET_PROPERTY:${target},CUDA_ARCHITECTURES>, >")
+  endif()
+
+  if(NOT DEFINED arg_REQUIRE AND NOT DEFINED arg_GPUS)
+    if(CMAKE_VERSION VERSION_LESS 3.19)
+      _fatbin_warn_of_default_architecture(${target})
+    else()
+      cmake_language(EVAL CODE
+        "cmake_language(DEFER CALL _fatbin_warn_of_default_architecture [[${target}]])")
+    endif()
   endif()
 
   set(options "")
@@ -62,12 +88,16 @@ function(fatbin_check_target target)
     list(APPEND definitions "-DFATINSPECT=${FATBIN_FATINSPECT}")
   else()
     list(APPEND definitions "-DFATINSPECT=$<TARGET_FILE:fatbin::fatinspect>")
+    if(CMAKE_CROSSCOMPILING AND CMAKE_CROSSCOMPILING_EMULATOR)
+      list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "$<SEMICOLON>" emulator)
+      list(APPEND definitions "-DEMULATOR=${emulator}")
+    endif()
   endif()
 
   add_custom_command(TARGET ${target} POST_BUILD
     COMMAND "${CMAKE_COMMAND}" "-DBINARY=$<TARGET_FILE:${target}>" "-DREQUIRE=${require}"
-            ${definitions} -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin-run-check.cmake"
-            -- ${options}
+            "-DTYPE=$<TARGET_PROPERTY:${target},TYPE>" ${definitions}
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin-run-check.cmake" -- ${options}
     VERBATIM)
 endfunction()
 

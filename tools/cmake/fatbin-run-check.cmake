@@ -1,6 +1,8 @@
 # The post-build step of fatbin_check_target(). Arguments after "--" are options of fatinspect.
 cmake_policy(VERSION 3.18...3.25)
 
+set(inspect ${EMULATOR} "${FATINSPECT}" --no-deps)
+
 # With its output gone, every generator links the target again, and so checks it again.
 function(reject why)
   file(RENAME "${BINARY}" "${BINARY}.rejected")
@@ -30,6 +32,74 @@ function(resolve word result)
   set(${result} "${architectures}" PARENT_SCOPE)
 endfunction()
 
+# json_list(<result> <json> <member>...) is empty if there is no such array.
+function(json_list result json)
+  string(JSON count ERROR_VARIABLE absent LENGTH "${json}" ${ARGN})
+  set(items "")
+  if(NOT absent AND count GREATER 0)
+    math(EXPR last "${count} - 1")
+    foreach(index RANGE ${last})
+      string(JSON item GET "${json}" ${ARGN} ${index})
+      string(REPLACE ";" "," item "${item}")
+      list(APPEND items "${item}")
+    endforeach()
+  endif()
+  set(${result} "${items}" PARENT_SCOPE)
+endfunction()
+
+# Spells out what was required, however it was written, from the report of an exact gate.
+function(required_images report result)
+  set(images "")
+  foreach(code sass ptx lto)
+    json_list(held "${report}" files 0 ${code})
+    list(APPEND images ${held})
+  endforeach()
+  json_list(failures "${report}" gate failures)
+  foreach(failure IN LISTS failures)
+    string(JSON kind GET "${failure}" kind)
+    string(JSON image GET "${failure}" arch)
+    if(kind STREQUAL "missing")
+      list(APPEND images ${image})
+    elseif(kind STREQUAL "extra")
+      list(REMOVE_ITEM images ${image})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES images)
+  set(${result} "${images}" PARENT_SCOPE)
+endfunction()
+
+# Under link-time optimisation a static library holds lto_N, beside or in place of sm_N, and the
+# final link makes the machine code.
+function(allow_for_lto)
+  execute_process(COMMAND ${inspect} --json "--require=${REQUIRE}" --exact "${BINARY}"
+                  OUTPUT_VARIABLE report ERROR_QUIET)
+  json_list(lto "${report}" files 0 lto)
+  json_list(sass "${report}" files 0 sass)
+  if(NOT lto)
+    return()
+  endif()
+
+  required_images("${report}" images)
+  foreach(image IN LISTS lto)
+    string(REPLACE "lto_" "sm_" machine_code ${image})
+    if(machine_code IN_LIST images)
+      list(APPEND images ${image})
+      if(NOT machine_code IN_LIST sass)
+        list(REMOVE_ITEM images ${machine_code})
+      endif()
+    endif()
+  endforeach()
+  list(JOIN images " " images)
+  set(REQUIRE "${images}" PARENT_SCOPE)
+
+  if(NOT sass AND options MATCHES "--gpu=")
+    message("fatbin_check_target: GPUS is skipped for ${BINARY}, whose machine code is made by "
+            "the final link. Check the executable or shared library that links it.")
+    list(FILTER options EXCLUDE REGEX "^--(gpu|driver)=")
+    set(options "${options}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 set(options "")
 math(EXPR last "${CMAKE_ARGC} - 1")
 foreach(index RANGE ${last})
@@ -41,13 +111,16 @@ endforeach()
 if(REQUIRE MATCHES "^(all|all-major|native)$")
   resolve("${REQUIRE}" REQUIRE)
 endif()
+if(REQUIRE AND TYPE STREQUAL "STATIC_LIBRARY" AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+  allow_for_lto()
+endif()
 if(REQUIRE)
   list(APPEND options "--require=${REQUIRE}")
 elseif(NOT options MATCHES "--(gpu|max-size)=")
   reject("Nothing to check: set CUDA_ARCHITECTURES, or give REQUIRE, GPUS or MAX_SIZE.")
 endif()
 
-execute_process(COMMAND "${FATINSPECT}" --no-deps ${options} "${BINARY}"
+execute_process(COMMAND ${inspect} ${options} "${BINARY}"
                 RESULT_VARIABLE status OUTPUT_VARIABLE report ERROR_VARIABLE report)
 if(NOT status EQUAL 0)
   message("${report}")
