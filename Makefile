@@ -8,16 +8,19 @@ BUILD ?= build
 PLATFORM ?= posix
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+# What outlives `make clean`: Python's tools, and the dependencies of the builds for other machines.
+VENV := build-cache/venv
+DEPS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/libfatbin
 
 LIB_PACKAGES := libelf zlib libzstd liblz4
-TOOL_PACKAGES := libarchive jansson libsquashfs1 libisal liblzma
+TOOL_PACKAGES := libarchive jansson libsquashfs1 libisal liblzma nettle
 
 ifeq ($(PLATFORM),posix)
 OTHER_PLATFORM := win32
 PLATFORM_CPPFLAGS := -D_POSIX_C_SOURCE=200809L $(shell $(PKG_CONFIG) --cflags $(LIB_PACKAGES) $(TOOL_PACKAGES) 2>/dev/null)
 LIB_CFLAGS := -fPIC -fvisibility=hidden
 LIB_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -ldl
-TOOL_LIBS ?= $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -lbz2 -lsupc++ -pthread
+TOOL_LIBS ?= -Wl,--as-needed $($(LINK_DEPENDENCIES)_tool_libs) -lsupc++ -pthread
 else
 include tools/windows/platform.mk
 endif

@@ -14,12 +14,27 @@ from runner import REPOSITORY, PosixTool, WineTool  # noqa: E402
 def pytest_addoption(parser):
     parser.addoption("--build", default=REPOSITORY / "build", help="the build directory")
     parser.addoption("--wine-prefix", help="test the Windows build, in this Wine prefix")
+    parser.addoption("--emulator", help="the command that runs a build for another processor")
+    parser.addoption("--browser", help="the Chromium for the tests that need one")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "native: left out under an emulator")
+    config.addinivalue_line("markers", "browser: runs only when --browser names a Chromium")
 
 
 def pytest_collection_modifyitems(config, items):
-    foreign = "posix" if config.getoption("--wine-prefix") else "wine"
-    config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(foreign)])
-    items[:] = [i for i in items if not i.get_closest_marker(foreign)]
+    left_out = {"posix" if config.getoption("--wine-prefix") else "wine"}
+    if config.getoption("--emulator"):
+        left_out.add("native")
+    if not config.getoption("--browser"):
+        left_out.add("browser")
+
+    def applies(item):
+        return not left_out & {marker.name for marker in item.iter_markers()}
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
 
 
 @pytest.fixture(scope="session")
@@ -59,6 +74,15 @@ def own_directory(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def tool(build, wine_prefix, tmp_path):
+def browser(pytestconfig):
+    return pytestconfig.getoption("--browser")
+
+
+@pytest.fixture
+def tool(build, wine_prefix, tmp_path, pytestconfig):
     """fatinspect, on a machine with no driver until the test installs the fake one."""
-    return WineTool(build, wine_prefix) if wine_prefix else PosixTool(build, tmp_path)
+    if wine_prefix:
+        return WineTool(build, wine_prefix)
+    tool = PosixTool(build, tmp_path)
+    tool.command[:0] = (pytestconfig.getoption("--emulator") or "").split()
+    return tool

@@ -35,8 +35,9 @@ def source(repository, tmp_path_factory):
 @pytest.fixture(scope="session")
 def make(source):
     def in_tarball(*arguments, **settings):
-        command = ["make", "-s", "CFLAGS=-O0", f"WHEEL_PYTHON={sys.executable}", *arguments]
-        return run(*command, cwd=source, **settings)
+        quick = ["-sj2", "CFLAGS=-O0", "PORTABLE_CFLAGS=-O1"]
+        this_venv = [f"VENV={sys.prefix}", f"--assume-old={sys.prefix}/installed"]
+        return run("make", *quick, *this_venv, *arguments, cwd=source, **settings)
 
     return in_tarball
 

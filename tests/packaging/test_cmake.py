@@ -1,7 +1,7 @@
 """The CMake package, from a prefix that was moved after the install."""
 
 import pytest
-from consumer import VERSION, code_blocks, run, write_program, write_unit
+from consumer import HOSTS, VERSION, code_blocks, needed_by, run, write_program, write_unit
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.18)
@@ -40,13 +40,22 @@ def build(project, generator="Ninja", status=0):
     return " ".join(run("cmake", "--build", project / generator, status=status).split())
 
 
-def test_linking_as_documented(configure, project):
-    configure(*code_blocks("docs/install.md", "cmake"))
+SHARED, STATIC = code_blocks("docs/install.md", "cmake")
+
+
+@pytest.mark.parametrize(("lines", "needs"), [(SHARED, {"libfatbin", "libc"}), (STATIC, {"libc"})])
+def test_linking_as_documented(configure, project, lines, needs):
+    configure(lines)
     (project / "main.c").write_text(
         "#include <stdio.h>\n#include <fatbin.h>\nint main(void) { puts(fatbin_version()); }\n"
     )
     build(project)
     assert run(project / "Ninja/app").split() == [VERSION]
+    assert needed_by(project / "Ninja/app") == needs
+
+
+def test_an_unknown_component_is_named(configure):
+    assert '"sttaic"' in configure("find_package(fatbin REQUIRED COMPONENTS sttaic)", status=1)
 
 
 @pytest.mark.parametrize(
@@ -142,3 +151,44 @@ set(CMAKE_CUDA_COMPILER {nvcc})
 set(CMAKE_CUDA_ARCHITECTURES_ALL 35-real 80)
 {gate_on_word("all")}""")
     assert "Linking" in build(project)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "says"),
+    [
+        ("REQUIRE 90-real EXACT", 0, "Linking"),
+        ("REQUIRE lto_90 EXACT", 0, "Linking"),
+        ("REQUIRE 90-real GPUS 9.0", 0, "GPUS is skipped"),
+        ("REQUIRE 80-real 90-real", "failure", "sm_80"),
+        ("REQUIRE 90 EXACT", "failure", "compute_90"),
+    ],
+)
+def test_lto_ir_stands_for_machine_code_in_a_static_library(
+    configure, project, arguments, status, says
+):
+    """The object was compiled as CMake does under INTERPROCEDURAL_OPTIMIZATION, for lto_90."""
+    library = f'add_library(kernels STATIC main.c "{HOSTS / "lto.o"}")'
+    configure(f"{FIND}{library}\nfatbin_check_target(kernels {arguments})")
+    assert says in build(project, status=status)
+
+
+# As CMake leaves it when it has taken the compiler's default, or CUDAARCHS.
+CACHED = 'set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")\n'
+GATED = "add_executable(gated main.c)\nfatbin_check_target(gated)\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "variables", "warns"),
+    [
+        (CACHED + GATED, {}, True),
+        (CACHED + GATED + "set_property(TARGET gated PROPERTY CUDA_ARCHITECTURES 90)", {}, False),
+        (CACHED + GATED.replace("(gated)", "(gated REQUIRE 75)"), {}, False),
+        (CACHED + GATED, {"CUDAARCHS": 75}, False),
+        ("set(CMAKE_CUDA_ARCHITECTURES 75)\n" + GATED, {}, False),
+    ],
+)
+def test_the_default_architecture_warns(moved_prefix, tmp_path, lines, variables, warns):
+    write_program(tmp_path, "sm90")
+    (tmp_path / "CMakeLists.txt").write_text(PROJECT + FIND + lines)
+    output = run("cmake", ".", f"-DCMAKE_PREFIX_PATH={moved_prefix}", cwd=tmp_path, **variables)
+    assert ("default architecture" in " ".join(output.split())) == warns

@@ -1,7 +1,9 @@
 """make dist, install and uninstall, and linking with pkg-config."""
 
+import re
+
 import pytest
-from consumer import VERSION, assert_main_job, files_under, run
+from consumer import FUNCTIONS, ROOT, VERSION, assert_main_job, files_under, needed_by, run
 
 PRINT_VERSION = """
 #include <stdio.h>
@@ -20,18 +22,22 @@ def test_staged_install_and_uninstall(make, tmp_path):
     variables = [f"DESTDIR={stage}", "PREFIX=/opt/gpu", "LIBDIR=/opt/gpu/lib64"]
     make("install", *variables)
     assert files_under(stage / "opt/gpu") == {
+        "bin/fatedit",
         "bin/fatinspect",
         "include/fatbin.h",
         "lib64/libfatbin.a",
         "lib64/libfatbin.so",
         "lib64/libfatbin.so.1",
         f"lib64/libfatbin.so.{VERSION}",
+        "lib64/libfatbin_static.a",
         "lib64/pkgconfig/fatbin.pc",
+        "lib64/pkgconfig/fatbin-static.pc",
         "lib64/cmake/fatbin/fatbin-config.cmake",
         "lib64/cmake/fatbin/fatbin-config-version.cmake",
         "lib64/cmake/fatbin/fatbin-check-target.cmake",
         "lib64/cmake/fatbin/fatbin-run-check.cmake",
         "share/bash-completion/completions/fatinspect",
+        "share/man/man1/fatedit.1",
         "share/man/man1/fatinspect.1",
         "share/man/man3/libfatbin.3",
         "share/zsh/site-functions/_fatinspect",
@@ -46,16 +52,37 @@ def test_staged_install_and_uninstall(make, tmp_path):
     assert list(stage.rglob("*fatbin*")) == []
 
 
-@pytest.mark.parametrize("link", ["shared", "archive", "static"])
-def test_pkg_config_link(link, prefix, pkg_config, tmp_path):
-    flags = pkg_config("--cflags", "--libs", *([] if link == "shared" else ["--static"]))
-    if link == "archive":
-        flags[flags.index("-lfatbin")] = "-l:libfatbin.a"
-    if link == "static":
-        flags.append("-static")
+SHARED, SELF_CONTAINED, FULLY_STATIC = re.findall(
+    r"^cc .*", (ROOT / "docs/install.md").read_text(), re.M
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "needs"),
+    [(SHARED, {"libfatbin", "libc"}), (SELF_CONTAINED, {"libc"}), (FULLY_STATIC, set())],
+)
+def test_pkg_config_as_documented(command, needs, prefix, pkg_config, tmp_path):
     (tmp_path / "app.c").write_text(PRINT_VERSION)
-    run("cc", "app.c", *flags, cwd=tmp_path)
-    dynamic = run("readelf", "--dynamic", tmp_path / "a.out")
-    assert ("[libfatbin.so.1]" in dynamic) == (link == "shared")
+    run("bash", "-c", command, cwd=tmp_path, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    assert needed_by(tmp_path / "a.out") == needs
     assert run(tmp_path / "a.out", LD_LIBRARY_PATH=prefix / "lib").split() == [VERSION]
     assert pkg_config("--modversion") == [VERSION]
+
+
+def test_the_self_contained_library_shows_only_its_own_names(prefix):
+    symbols = run("nm", "--extern-only", "--defined-only", prefix / "lib/libfatbin_static.a")
+    assert set(re.findall(r"^\S+ \w (\S+)", symbols, re.M)) == set(FUNCTIONS)
+
+
+def test_the_tool_loads_no_xml_or_unicode_library(prefix):
+    assert not re.search("libxml2|libicu", run("ldd", prefix / "bin/fatinspect"))
+
+
+def test_a_packager_can_link_every_dependency_as_shared(make, source, driver):
+    make("all")
+    tool = source / "build/fatinspect"
+    tool.unlink()
+    make("LINK_DEPENDENCIES=shared")
+    assert {"libarchive", "libelf", "libjansson", "libzstd"} <= needed_by(tool)
+    assert_main_job(tool, driver)
+    tool.unlink()

@@ -1,23 +1,16 @@
-"""The ways to get the Python distribution, and its two commands."""
+"""The ways to get the Python distribution, and its commands."""
 
 import json
+import platform
 import re
 import shutil
 import sys
 import zipfile
 
 import pytest
-from consumer import H100, HOSTS, VERSION, assert_main_job, run
+from consumer import H100, HOSTS, ROOT, VERSION, assert_main_job, run
 
-MODULE = {
-    "__init__.py",
-    "__main__.py",
-    "_api.py",
-    "_native.py",
-    "_tool.py",
-    "_types.py",
-    "py.typed",
-}
+MODULE = {path.name for path in (ROOT / "tools/python/fatbin").iterdir() if path.is_file()}
 
 
 def names_in(wheel, directory):
@@ -44,23 +37,20 @@ def test_main_job_from_a_git_url(new_venv, repository, driver):
 
 
 def test_linux_wheel_contents(wheel):
-    assert wheel.name.startswith(f"fatbin-{VERSION}-py3-none-manylinux")
+    tag = f"manylinux_2_28_{platform.machine()}"
+    assert wheel.name == f"fatbin-{VERSION}-py3-none-{tag}.whl"
     assert names_in(wheel, "fatbin") == MODULE | {"fatinspect", "libfatbin.so"}
     assert names_in(wheel, f"fatbin-{VERSION}.dist-info/licenses") == {"COPYING"}
-    bundled = {name.split("-")[0] for name in names_in(wheel, "fatbin.libs")}
-    assert "libelf" in bundled and not bundled & {"libxml2", "libicuuc", "libicudata"}
-    notices = {f"{name}.txt" for name in bundled | {"libarchive"}}
-    assert notices | {"LGPL-3", "GPL-3"} <= names_in(wheel, "fatbin/licenses")
+    assert {"NOTICE.txt", "libelf.txt", "libsquashfs.txt"} <= names_in(wheel, "fatbin/licenses")
 
 
-@pytest.mark.parametrize("name", ["fatinspect", "libfatbin.so"])
-def test_the_wheel_takes_only_the_basics_from_the_system(wheel_venv, name):
-    loaded = re.findall(
-        r"(\S+)\.so\S* => (\S+)", run("ldd", site_packages(wheel_venv) / "fatbin" / name)
-    )
-    outside = {library for library, path in loaded if not path.startswith(str(wheel_venv))}
-    assert "libc" in outside
-    assert outside <= {"libc", "libm", "libdl", "libpthread", "libgcc_s", "libstdc++", "libz"}
+def test_auditwheel_agrees_with_the_tag(wheel):
+    verdict = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel).split())
+    assert int(re.search(r'following platform tag: "manylinux_2_(\d+)', verdict)[1]) <= 28
+
+
+def test_fatedit_is_a_command_too(wheel_venv):
+    assert VERSION in run(wheel_venv / "bin/fatedit", "--version")
 
 
 def test_windows_wheel_contents(make, tmp_path):

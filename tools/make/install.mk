@@ -1,4 +1,11 @@
-# install, uninstall, dist and the Python wheels. docs/install.md describes them.
+# install, uninstall and dist. docs/install.md describes them.
+
+# $(call fill_template,BINDIR,LIBDIR,INCLUDEDIR) takes their paths from the CMake package, which
+# finds the other parts from its own place, so that the prefix can be moved.
+fill_template = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@SOVERSION@|$(SOVERSION)|g' \
+	-e 's|@PLATFORM@|$(PLATFORM)|' -e "s|@TO_BINDIR@|$(1)|" -e "s|@TO_LIBDIR@|$(2)|" \
+	-e "s|@TO_INCLUDEDIR@|$(3)|"
+
 ifeq ($(PLATFORM),posix)
 
 PREFIX ?= /usr/local
@@ -8,22 +15,32 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 INSTALL ?= install
-WHEEL_PYTHON ?= $(firstword $(wildcard build-cache/venv/bin/python) python3)
+OBJCOPY ?= objcopy
 
-.PHONY: install uninstall dist wheel wheel-windows
+.PHONY: install install-self-contained uninstall dist
 
 CMAKE_PACKAGE_DIR = $(LIBDIR)/cmake/fatbin
 
-# The CMake package finds the other parts from its own place, so that the prefix can be moved.
-from_cmake_package = $$(realpath -m --relative-to="$(DESTDIR)$(CMAKE_PACKAGE_DIR)" "$(DESTDIR)$(1)")
+from_cmake_package = $$(realpath -m --relative-to="$(DESTDIR)$(CMAKE_PACKAGE_DIR)" "$(DESTDIR)$($(1))")
 from_pc_prefix = $(patsubst $(PREFIX)/%,$${prefix}/%,$(1))
-FILL_TEMPLATE = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@SOVERSION@|$(SOVERSION)|g' \
+FILL_TEMPLATE = $(call fill_template,$(call from_cmake_package,BINDIR),$(call from_cmake_package,LIBDIR),$(call from_cmake_package,INCLUDEDIR)) \
 	-e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIB_PACKAGES@|$(LIB_PACKAGES)|' \
 	-e 's|@LIBDIR@|$(call from_pc_prefix,$(LIBDIR))|' \
-	-e 's|@INCLUDEDIR@|$(call from_pc_prefix,$(INCLUDEDIR))|' \
-	-e "s|@TO_BINDIR@|$(call from_cmake_package,$(BINDIR))|" \
-	-e "s|@TO_LIBDIR@|$(call from_cmake_package,$(LIBDIR))|" \
-	-e "s|@TO_INCLUDEDIR@|$(call from_cmake_package,$(INCLUDEDIR))|"
+	-e 's|@INCLUDEDIR@|$(call from_pc_prefix,$(INCLUDEDIR))|'
+
+# The library with its dependencies inside, for programs that are to need no other file. Their
+# symbols are made local, so that they cannot clash with the program's own zlib or zstd.
+SELF_CONTAINED := $(BUILD)/libfatbin_static.a
+LIB_NAMES := elf zstd lz4 z
+LIB_ARCHIVES = $(foreach name,$(LIB_NAMES),$(call archive_of,$(name)))
+HAS_LIB_ARCHIVES = $(filter $(words $(LIB_NAMES)),$(words $(LIB_ARCHIVES)))
+
+$(SELF_CONTAINED): $(LIB_OBJECTS)
+	$(if $(HAS_LIB_ARCHIVES),,$(error $@ needs the archives $(LIB_NAMES:%=lib%.a)))
+	$(CC) -r -nostdlib -o $(BUILD)/obj/fatbin.o $^ $(LIB_ARCHIVES)
+	$(OBJCOPY) --wildcard --keep-global-symbol='fatbin_*' $(BUILD)/obj/fatbin.o
+	rm -f $@
+	$(AR) rcs $@ $(BUILD)/obj/fatbin.o
 
 # One list serves both targets. It calls $(1) with a method, a source and a destination.
 define each_installed_file
@@ -44,6 +61,11 @@ $(call $(1),data,tools/completion/fatinspect.bash,$(DATADIR)/bash-completion/com
 $(call $(1),data,tools/completion/fatinspect.zsh,$(DATADIR)/zsh/site-functions/_fatinspect)
 endef
 
+define each_self_contained_file
+$(call $(1),data,$(SELF_CONTAINED),$(LIBDIR)/libfatbin_static.a)
+$(call $(1),template,tools/make/fatbin-static.pc.in,$(LIBDIR)/pkgconfig/fatbin-static.pc)
+endef
+
 install_program = $(INSTALL) -m 755 $(1) $(2)
 install_data = $(INSTALL) -m 644 $(1) $(2)
 install_link = ln -sf $(1) $(2)
@@ -54,41 +76,19 @@ uninstall_file = rm -f "$(DESTDIR)$(3)"
 
 install: all
 	$(call each_installed_file,install_file)
+	@$(if $(HAS_LIB_ARCHIVES),$(MAKE) install-self-contained,echo "install: libfatbin_static.a is left out, since it needs $(LIB_NAMES:%=lib%.a)")
+
+install-self-contained: $(SELF_CONTAINED)
+	$(call each_self_contained_file,install_file)
 
 uninstall:
 	$(call each_installed_file,uninstall_file)
+	$(call each_self_contained_file,uninstall_file)
 	if [ -d "$(DESTDIR)$(CMAKE_PACKAGE_DIR)" ]; then rmdir "$(DESTDIR)$(CMAKE_PACKAGE_DIR)"; fi
 
 dist:
 	@git diff --quiet HEAD || echo "dist: uncommitted changes are left out" >&2
 	@mkdir -p $(BUILD)/dist
 	git archive --prefix=libfatbin-$(VERSION)/ -o $(BUILD)/dist/libfatbin-$(VERSION).tar.gz HEAD
-
-WHEEL_STAGE := $(BUILD)/wheel
-
-# Linked statically, libarchive brings only the formats in use, and so neither libxml2 nor ICU.
-WHEEL_TOOL_LIBS = -Wl,--as-needed $(patsubst -larchive,-l:libarchive.a,$(TOOL_LIBS)) \
-	$(filter-out -larchive -lacl -lxml2,$(shell $(PKG_CONFIG) --static --libs libarchive))
-
-# Where pip puts patchelf. Debian 12's own is too old for auditwheel.
-WHEEL_SCRIPTS = $(shell $(WHEEL_PYTHON) -c 'import sysconfig; print(sysconfig.get_path("scripts"))')
-
-# Packs the binaries and notices of directory $(1) into a wheel in directory $(2).
-pack_wheel = FATBIN_PREBUILT="$(abspath $(1))" $(WHEEL_PYTHON) -m hatchling build -t wheel -d $(2)
-
-wheel: $(TOOL_OBJECTS) $(BUILD)/libfatbin.a $(BUILD)/libfatbin.so
-	rm -rf $(WHEEL_STAGE)
-	mkdir -p $(WHEEL_STAGE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -s -o $(WHEEL_STAGE)/fatinspect $(TOOL_OBJECTS) \
-		$(BUILD)/libfatbin.a $(WHEEL_TOOL_LIBS) $(LIB_LIBS)
-	strip -o $(WHEEL_STAGE)/libfatbin.so $(BUILD)/libfatbin.so
-	tools/python/collect-notices.sh $(WHEEL_STAGE)/licenses $(WHEEL_STAGE)/fatinspect \
-		"$$($(CC) -print-file-name=libarchive.a)"
-	$(call pack_wheel,$(WHEEL_STAGE),$(WHEEL_STAGE))
-	PATH="$(WHEEL_SCRIPTS):$$PATH" \
-		$(WHEEL_PYTHON) -m auditwheel repair -w $(BUILD)/dist $(WHEEL_STAGE)/*.whl
-
-wheel-windows: windows
-	$(call pack_wheel,$(BUILD)/windows,$(BUILD)/dist)
 
 endif

@@ -1,6 +1,5 @@
 # `make test` is what a developer runs. .ci/run adds the slower targets below it.
 
-VENV := build-cache/venv
 PYTEST ?= $(VENV)/bin/pytest
 
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -10,12 +9,14 @@ MINIMUM_COVERAGE := 90
 
 venv: $(VENV)/installed
 
-$(VENV)/installed: tools/requirements.txt
+$(VENV)/bin/pip:
 	python3 -m venv $(VENV)
+
+$(VENV)/installed: tools/requirements.txt | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-test-cli test-wine test-packaging wheel wheel-windows: venv
+test-cli test-wine test-packaging: venv
 
 test: all test-library test-cli
 

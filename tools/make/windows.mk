@@ -1,13 +1,16 @@
 # `make windows` runs this Makefile again, for mingw-w64, into $(BUILD)/windows.
 
-WINDOWS_PREFIX ?= $(CURDIR)/build-cache/windows
+WINDOWS_PREFIX ?= $(DEPS_CACHE)/windows
 WINDOWS_CFLAGS ?= -O2
 MINGW := x86_64-w64-mingw32
 
 ifeq ($(PLATFORM),posix)
-.PHONY: windows
-windows:
-	tools/windows/build-deps.sh $(WINDOWS_PREFIX)
+.PHONY: windows windows-dependencies
+
+windows-dependencies:
+	$(BUILD_DEPENDENCIES) windows $(WINDOWS_PREFIX)
+
+windows: windows-dependencies
 	$(MAKE) PLATFORM=win32 BUILD=$(BUILD)/windows CC=$(MINGW)-gcc AR=$(MINGW)-ar \
 		CFLAGS='$(WINDOWS_CFLAGS)' CPPFLAGS= LDFLAGS='-s -static -L$(WINDOWS_PREFIX)/lib'
 else
@@ -16,11 +19,11 @@ LLVM_DLLTOOL ?= llvm-dlltool
 
 all: $(BUILD)/$(WINDOWS_ZIP) $(BUILD)/cpu_fallback.exe fake-driver
 
-$(LIB_OBJECTS) $(TOOL_OBJECTS): $(WINDOWS_PREFIX)/.stamp
+$(LIB_OBJECTS) $(TOOL_OBJECTS): $(WINDOWS_PREFIX)/stamps/all
 
 $(BUILD)/fatbin.def: lib/libfatbin.map
 	@mkdir -p $(@D)
-	{ echo 'LIBRARY fatbin.dll'; echo EXPORTS; grep -o 'fatbin_[a-z_]*' $<; } > $@
+	{ echo 'LIBRARY fatbin.dll'; echo EXPORTS; grep -o 'fatbin_[a-z0-9_]*' $<; } > $@
 
 $(BUILD)/fatbin.dll: $(LIB_OBJECTS) $(BUILD)/fatbin.def
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(LIB_LIBS)
@@ -29,16 +32,25 @@ $(BUILD)/fatbin.dll: $(LIB_OBJECTS) $(BUILD)/fatbin.def
 $(BUILD)/fatbin.lib: $(BUILD)/fatbin.def
 	$(LLVM_DLLTOOL) -m i386:x86-64 -d $< -l $@
 
-$(BUILD)/licenses/libfatbin.txt: COPYING tools/windows/NOTICE.txt $(WINDOWS_PREFIX)/.stamp
+LICENSES_FROM := $(WINDOWS_PREFIX)
+CMAKE_FILES := $(patsubst tools/%,$(BUILD)/%,$(patsubst %.in,%,$(wildcard tools/cmake/*)))
+
+$(BUILD)/cmake/%: tools/cmake/%.in include/fatbin.h
 	@mkdir -p $(@D)
-	cp $(WINDOWS_PREFIX)/licenses/* $(WINDOWS_PREFIX)/versions.txt tools/windows/NOTICE.txt $(@D)
+	$(call fill_template,..,..,..) $< >$@
+
+$(BUILD)/cmake/%: tools/cmake/%
+	@mkdir -p $(@D)
 	cp $< $@
 
-$(BUILD)/$(WINDOWS_ZIP): $(BUILD)/fatinspect.exe $(BUILD)/fatbin.dll $(BUILD)/fatbin.lib \
-		include/fatbin.h $(BUILD)/licenses/libfatbin.txt
+$(BUILD)/README.txt: tools/windows/README.txt
+	sed 's/$$/\r/' $< >$@
+
+$(BUILD)/$(WINDOWS_ZIP): $(addprefix $(BUILD)/,fatinspect.exe fatbin.dll fatbin.lib README.txt) \
+		include/fatbin.h $(CMAKE_FILES) licenses
 	rm -f $@
-	zip -qj $@ $(filter-out %.txt,$^)
-	cd $(BUILD) && zip -qr $(WINDOWS_ZIP) licenses
+	zip -qj $@ $(filter-out $(CMAKE_FILES) licenses,$^)
+	cd $(BUILD) && zip -qr $(WINDOWS_ZIP) cmake licenses
 
 $(BUILD)/cpu_fallback.exe: examples/cpu_fallback.c tests/packaging/saxpy_stand_in.c $(BUILD)/fatbin.lib \
 		$(BUILD)/fatbin.dll

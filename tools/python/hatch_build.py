@@ -1,7 +1,7 @@
-"""Adds the tool and the library to the wheel.
+"""Adds the tools and the library to the wheel.
 
-FATBIN_PREBUILT names a directory that holds them and the notices of their dependencies, as
-`make wheel` and `make wheel-windows` prepare it. Without it they are compiled here.
+FATBIN_PREBUILT names a directory that holds them and the notices of their dependencies, and
+FATBIN_PLATFORM is their platform tag, as `make wheel` sets them. Otherwise they are compiled here.
 """
 
 from __future__ import annotations
@@ -25,16 +25,19 @@ class NativeFiles(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             sys.exit("fatbin cannot be installed as editable, since it holds compiled files")
         prebuilt = os.environ.get("FATBIN_PREBUILT")
-        directory = Path(prebuilt) if prebuilt else self.compile()
-        if (directory / WINDOWS_FILES[0]).exists():
-            names, platform = WINDOWS_FILES, "win_amd64"
+        if prebuilt:
+            directory, platform = Path(prebuilt), os.environ["FATBIN_PLATFORM"]
         else:
-            names, platform = LINUX_FILES, sysconfig.get_platform().replace("-", "_")
+            directory, platform = self.compile(), sysconfig.get_platform().replace("-", "_")
+        windows = platform.startswith("win")
 
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{platform}"
-        for name in names:
+        for name in WINDOWS_FILES if windows else LINUX_FILES:
             build_data["force_include"][str(directory / name)] = f"fatbin/{name}"
+        if not windows:
+            # The module does not use it, so it goes straight to the environment's commands.
+            build_data["shared_scripts"][str(directory / "fatedit")] = "fatedit"
         if prebuilt:
             build_data["force_include"][str(directory / "licenses")] = "fatbin/licenses"
 

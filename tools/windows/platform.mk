@@ -4,6 +4,6 @@ OTHER_PLATFORM := posix
 EXE := .exe
 # Windows 7. The DLL exports through its .def file, so one set of objects serves it and the tool.
 PLATFORM_CPPFLAGS = -isystem $(WINDOWS_PREFIX)/include -D_WIN32_WINNT=0x0601 \
-	-D__USE_MINGW_ANSI_STDIO=1 -DLIBFATBIN_STATIC -DLIBARCHIVE_STATIC
+	-D__USE_MINGW_ANSI_STDIO=1 -DLIBFATBIN_STATIC -DLIBARCHIVE_STATIC -DLZMA_API_STATIC -DSQFS_STATIC
 LIB_LIBS := -lelf -lzstd -llz4 -lz -lpsapi
-TOOL_LIBS := -larchive -ljansson -llzma -lbz2 -lsupc++ -lshell32 -lntdll
+TOOL_LIBS := -larchive -lsquashfs -lisal -lnettle -ljansson -llzma -lbz2 -lsupc++ -lshell32 -lntdll
