@@ -10,6 +10,7 @@ struct cuda_error {
 };
 
 static const struct cuda_error errors[] = {
+	{ FB_CUDA_STUB, 0, "CUDA driver is a stub library" },
 	{ FB_CUDA_OLD_DRIVER, 0, "CUDA driver version is insufficient for CUDA runtime version" },
 	{ FB_CUDA_NO_DEVICE, 38, "no CUDA-capable device is detected" },
 	{ FB_CUDA_INVALID_IMAGE, 47, "device kernel image is invalid" },
@@ -18,6 +19,7 @@ static const struct cuda_error errors[] = {
 	{ FB_CUDA_NEW_PTX, 0, "the provided PTX was compiled with an unsupported toolchain." },
 	{ FB_CUDA_JIT_DISABLED, 0, "PTX JIT compilation was disabled" },
 	{ FB_CUDA_NO_SYMBOL, 0, "named symbol not found" },
+	{ 801, 0, "operation not supported" },
 };
 
 static struct cuda_error find(int code)

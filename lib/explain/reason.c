@@ -1,37 +1,34 @@
 /* Why a verdict is what it is, for a reader who is no CUDA expert. */
-#include "explain/result.h"
+#include "explain/wording.h"
 
 /* How the images of a failing container relate to the GPU. */
 struct survey {
-	uint32_t oldest;
 	const struct fatbin_target *near_sass; /* of the GPU's generation */
 	const struct fatbin_target *ptx;       /* the oldest */
 	bool has_lto;
 };
 
-static struct survey survey_container(const struct fb_case *c)
+static struct survey survey_container(const struct fb_question *question,
+				      const struct fb_container *container)
 {
-	const struct fb_container *container = c->judgement.outcome.container;
-	struct survey survey = { .oldest = UINT32_MAX };
+	struct survey survey = { 0 };
 
 	for (size_t i = 0; i < container->api.image_count; i++) {
-		const struct fb_image *image = fb_image_at(c->question.file, container, i);
-		const struct fatbin_target *target = image->api.target;
+		const struct fatbin_target *target = fb_target_at(question, container, i);
 
-		survey.has_lto |= target->code == FATBIN_CODE_LTO;
-		if (target->code == FATBIN_CODE_LTO || fb_is_left_out(&c->question, image))
+		if (!target)
 			continue;
-		survey.oldest = (uint32_t)fb_min(survey.oldest, target->cc);
+		survey.has_lto |= target->code == FATBIN_CODE_LTO;
 		if (target->code == FATBIN_CODE_PTX && (!survey.ptx || target->cc < survey.ptx->cc))
 			survey.ptx = target;
-		if (target->code == FATBIN_CODE_SASS && target->cc / 10 == c->question.cc / 10 &&
-		    (!survey.near_sass || target->cc <= c->question.cc))
+		if (target->code == FATBIN_CODE_SASS && target->cc / 10 == question->cc / 10 &&
+		    (!survey.near_sass || target->cc <= question->cc))
 			survey.near_sass = target;
 	}
 	return survey;
 }
 
-static void say_reach(const struct fatbin_target *target, struct fb_text *text)
+static void say_gpus_served(const struct fatbin_target *target, struct fb_text *text)
 {
 	if (target->suffix == 'a')
 		fb_text_add(text, "works on %u.%u GPUs only", FB_DOTTED(target->cc));
@@ -42,92 +39,75 @@ static void say_reach(const struct fatbin_target *target, struct fb_text *text)
 		fb_text_add(text, "needs %u.%u or newer", FB_DOTTED(target->cc));
 }
 
-static void say_sass_gap(const struct fb_case *c, const struct survey *survey, struct fb_text *text)
+static void say_sass_gap(const struct fb_question *question, const struct survey *survey,
+			 struct fb_text *text)
 {
 	const struct fatbin_target *near = survey->near_sass;
 
-	if (c->question.jit == FATBIN_JIT_FORCE || c->question.jit == FATBIN_JIT_NEITHER) {
+	if (fb_forces_jit(question)) {
 		fb_text_add(text, "CUDA_FORCE_PTX_JIT makes the driver ignore its machine code");
 	} else if (!near) {
-		fb_text_add(text, "It has no %u.x code", c->question.cc / 10);
-	} else if (near->cc < c->question.cc && !near->suffix) {
+		fb_text_add(text, "It has no %u.x code", question->cc / 10);
+	} else if (near->cc < question->cc && !near->suffix) {
 		fb_text_add(text,
 			    "Jetson GPUs share no machine code with others, so its %s does not "
 			    "serve",
 			    near->name);
 	} else {
 		fb_text_add(text, "Its %s code ", near->name);
-		say_reach(near, text);
+		say_gpus_served(near, text);
 	}
 }
 
-static void say_no_image(const struct fb_case *c, struct fb_text *text)
+static void say_no_image(const struct fb_question *question, const struct fb_container *container,
+			 struct fb_text *text)
 {
-	struct survey survey = survey_container(c);
-	const struct fb_architecture *oldest = fb_architecture(survey.oldest);
+	struct survey survey = survey_container(question, container);
+	uint32_t first = fb_oldest_target(question, container);
+	const struct fb_architecture *oldest = fb_architecture(first);
 
-	if (survey.oldest == UINT32_MAX) {
+	if (first == UINT32_MAX) {
 		fb_text_add(text, survey.has_lto
 					  ? "It holds only LTO IR, which must be linked before "
 					    "the driver can load it."
 					  : "It holds no image.");
 		return;
 	}
-	if (survey.oldest > c->question.cc) {
+	if (first > question->cc) {
 		fb_text_add(text, "This GPU (%u.%u) is too old for it: its code starts at %u.%u",
-			    FB_DOTTED(c->question.cc), FB_DOTTED(survey.oldest));
+			    FB_DOTTED(question->cc), FB_DOTTED(first));
 		if (oldest)
 			fb_text_add(text, " (%s)", oldest->name);
 		fb_text_add(text, ", and code never runs on a GPU older than it was built for.");
 		return;
 	}
-	/* NVIDIA's libraries keep a little PTX below the GPUs that they support. */
-	if (survey.ptx && !survey.ptx->suffix && survey.ptx->cc <= c->question.cc) {
-		fb_text_add(text,
-			    "This GPU (%u.%u) is older than the ones that the library supports.",
-			    FB_DOTTED(c->question.cc));
-		return;
-	}
-	say_sass_gap(c, &survey, text);
+	say_sass_gap(question, &survey, text);
 	if (!survey.ptx) {
 		fb_text_add(text, ", and there is no PTX for the driver to compile.");
 		return;
 	}
 	fb_text_add(text, ", and its PTX (%s) ", survey.ptx->name);
-	say_reach(survey.ptx, text);
+	say_gpus_served(survey.ptx, text);
 	fb_text_add(text, ".");
 }
 
-static void say_new_ptx(const struct fb_case *c, const char *name, struct fb_text *text)
+static void say_new_ptx(const struct fb_question *question, const struct fb_problem *problem,
+			struct fb_text *text)
 {
-	uint32_t isa = c->judgement.outcome.needs;
+	uint32_t isa = problem->example.needs;
 	const struct fb_release *release = fb_release_for_isa(isa);
 
-	fb_text_add(text, "The driver has to compile its PTX (%s), which is of version %u.%u", name,
-		    FB_DOTTED(isa));
+	fb_text_add(text, "The driver has to compile its PTX (%s), which is of version %u.%u",
+		    problem->example.image->api.target->name, FB_DOTTED(isa));
 	if (release)
 		fb_text_add(text, ", from CUDA %u.%u", FB_DOTTED_CUDA(release->cuda));
-	fb_text_add(text, ". This driver is too old for that: it reads PTX up to %u.%u.",
-		    FB_DOTTED(fb_release(c->question.driver)->ptx_isa));
-}
-
-static void say_driver_misfit(const struct fb_case *c, struct fb_text *text)
-{
-	uint32_t driver = c->question.driver;
-
-	if (c->judgement.outcome.cause == FB_CAUSE_NEW_RUNTIME)
-		fb_text_add(text, "It uses CUDA runtime %s, and the driver goes up to CUDA %u.%u.",
-			    c->question.file->info.runtime_name, FB_DOTTED_CUDA(driver));
-	else if (c->judgement.outcome.cause == FB_CAUSE_GPU_TOO_NEW)
-		fb_text_add(text,
-			    "This driver (CUDA %u.%u) is older than the GPU and does not know it.",
-			    FB_DOTTED_CUDA(driver));
+	/* It may show only once the driver fits the GPU and the runtime. */
+	if (problem->driver == question->driver)
+		fb_text_add(text, ". This driver");
 	else
-		fb_text_add(text,
-			    "This driver (CUDA %u.%u) has dropped %s GPUs. The last branch "
-			    "that supports them is %u.",
-			    FB_DOTTED_CUDA(driver), c->architecture->name,
-			    fb_release(c->architecture->last_driver)->branch);
+		fb_text_add(text, ". A driver for CUDA %u.%u", FB_DOTTED_CUDA(problem->driver));
+	fb_text_add(text, " is too old for that: it reads PTX up to %u.%u.",
+		    FB_DOTTED(fb_release(problem->driver)->ptx_isa));
 }
 
 /* Causes that need nothing but the name of an image, which stands between the two halves. */
@@ -145,6 +125,11 @@ static const char *const sentences[][2] = {
 					 "driver reads." },
 	[FB_CAUSE_ZSTD] = { "Its ", " code is compressed with zstd, which drivers before CUDA 12.4 "
 				    "cannot unpack." },
+	[FB_CAUSE_CONCATENATED] = { "Its ", " code is packed with other code by nvcc --concat, and "
+					    "this driver passes over such entries." },
+	[FB_DOUBT_CONCATENATED] = { "Its ", " code is packed with other code by nvcc --concat. "
+					    "Drivers up to CUDA 13.0 pass over such entries, and "
+					    "no test of this one is known." },
 	[FB_DOUBT_ORIN] = { "Reports conflict on whether Jetson Orin loads ",
 			    " code: it failed on CUDA 12 and counts from 13.2 on, and it is not "
 			    "known "
@@ -174,22 +159,42 @@ static const char *const sentences[][2] = {
 				 "pair is known." },
 };
 
-static void say_cause(const struct fb_case *c, struct fb_text *text)
+static void say_cause(const struct fb_question *question, const struct fb_problem *problem,
+		      struct fb_text *text)
 {
-	const struct fb_outcome *outcome = &c->judgement.outcome;
+	const struct fb_outcome *outcome = &problem->example;
 	const char *name = outcome->image ? outcome->image->api.target->name : "";
 
 	switch (outcome->cause) {
 	case FB_CAUSE_NO_IMAGE:
-		say_no_image(c, text);
+		say_no_image(question, outcome->container, text);
+		break;
+	case FB_CAUSE_BELOW_SUPPORT:
+		fb_text_add(text,
+			    "This GPU (%u.%u) is older than the ones that the library supports.",
+			    FB_DOTTED(question->cc));
 		break;
 	case FB_CAUSE_NEW_PTX:
-		say_new_ptx(c, name, text);
+		say_new_ptx(question, problem, text);
 		break;
 	case FB_CAUSE_NEW_RUNTIME:
-	case FB_CAUSE_GPU_DROPPED:
+		fb_text_add(text, "It uses CUDA runtime %s, and the %s goes up to CUDA %u.%u.",
+			    question->file->info.runtime_name,
+			    problem->driver == question->driver ? "driver"
+								: "last driver for this GPU",
+			    FB_DOTTED_CUDA(problem->driver));
+		break;
 	case FB_CAUSE_GPU_TOO_NEW:
-		say_driver_misfit(c, text);
+		fb_text_add(text,
+			    "This driver (CUDA %u.%u) is older than the GPU and does not know it.",
+			    FB_DOTTED_CUDA(question->driver));
+		break;
+	case FB_CAUSE_GPU_DROPPED:
+		fb_text_add(text,
+			    "This driver (CUDA %u.%u) has dropped %s GPUs like this one. The last "
+			    "branch that supports them is %u.",
+			    FB_DOTTED_CUDA(question->driver), fb_architecture(question->cc)->name,
+			    fb_release(question->last_driver)->branch);
 		break;
 	case FB_DOUBT_LTO:
 		fb_text_add(text, "It holds LTO IR, so the link that uses it decides which GPUs it "
@@ -209,25 +214,31 @@ static void say_cause(const struct fb_case *c, struct fb_text *text)
 	}
 }
 
-static void say_shortfall(const struct fb_case *c, struct fb_text *text)
+void fb_say_problem(const struct fb_assessment *assessment, const struct fb_problem *problem,
+		    struct fb_text *text)
 {
-	const struct fb_shortfall *shortfall = &c->shortfall;
-	bool no_image = c->judgement.outcome.cause == FB_CAUSE_NO_IMAGE;
-	bool one = shortfall->failing == 1;
+	bool no_image = problem->example.cause == FB_CAUSE_NO_IMAGE &&
+			problem->cause != FATBIN_CAUSE_JIT_FORCED;
+	bool one = problem->units == 1;
 
+	if (!problem->units) {
+		say_cause(&assessment->question, problem, text);
+		return;
+	}
 	fb_text_add(text, "%llu of its %llu units (compiled source files) %s. %s built for ",
-		    (unsigned long long)shortfall->failing, (unsigned long long)shortfall->units,
-		    !no_image ? "will not load"
-		    : one     ? "has no image for this GPU"
-			      : "have no image for this GPU",
+		    (unsigned long long)problem->units, (unsigned long long)assessment->units,
+		    problem->example.verdict == FATBIN_VERDICT_UNKNOWN ? "may not load"
+		    : !no_image					       ? "will not load"
+		    : one					       ? "has no image for this GPU"
+			  : "have no image for this GPU",
 		    one ? "It was" : "They were");
-	fb_targets_describe(&shortfall->built_for, text);
-	if (c->result->api.symbol)
-		fb_text_add(text, ", and hold%s the kernel or variable %.200s", one ? "s" : "",
-			    c->result->api.symbol);
+	fb_targets_describe(&problem->built_for, text);
+	if (problem->symbol)
+		fb_text_add(text, ", and hold%s the kernel or variable %s", one ? "s" : "",
+			    problem->symbol);
 	fb_text_add(text, ".%s", no_image ? "" : " ");
 	if (!no_image)
-		say_cause(c, text);
+		say_cause(&assessment->question, problem, text);
 }
 
 static bool imports_driver(const fatbin_file *file)
@@ -240,39 +251,35 @@ static bool imports_driver(const fatbin_file *file)
 	return false;
 }
 
-fb_status fb_write_reason(struct fb_case *c)
+static void say_no_code(const struct fb_assessment *assessment, struct fb_text *text)
 {
-	const char *target = c->result->api.target;
-	struct fb_text text = { 0 };
+	const fatbin_file *file = assessment->question.file;
 
-	switch (c->judgement.verdict) {
-	case FATBIN_VERDICT_NONE:
-		if (c->judgement.excused) {
-			fb_text_add(&text,
-				    "It has no code for this GPU. Programs such as PyTorch link it "
-				    "all the same, and use it only on the GPUs that it supports.");
-			break;
-		}
-		fb_text_add(&text, "No device code was found in it.%s",
-			    imports_driver(c->question.file)
-				    ? " It uses CUDA, and may compile or unpack code as it runs."
-				    : "");
-		break;
-	case FATBIN_VERDICT_NATIVE:
-		fb_text_add(&text, "Its %s machine code loads on this GPU.", target);
-		break;
-	case FATBIN_VERDICT_JIT:
-		fb_text_add(&text, "It loads after the driver has %s its %s code for this GPU.",
-			    c->judgement.relinked ? "relinked" : "compiled", target);
-		break;
-	case FATBIN_VERDICT_PARTIAL:
-		if (c->shortfall.failing) {
-			say_shortfall(c, &text);
-			break;
-		}
-		/* fall through */
-	default:
-		say_cause(c, &text);
+	if (assessment->judgement.excused) {
+		fb_text_add(text, "It has no code for this GPU. Programs such as PyTorch link it "
+				  "all the same, and use it only on the GPUs that it supports.");
+		return;
 	}
-	return fb_keep_text(c, &text, &c->result->api.reason);
+	fb_text_add(text, "No device code was found in it.");
+	if (imports_driver(file))
+		fb_text_add(text, " It uses CUDA, and may compile or unpack code as it runs.");
+}
+
+void fb_say_verdict(const struct fb_assessment *assessment, struct fb_text *text)
+{
+	const struct fb_judgement *judgement = &assessment->judgement;
+
+	if (judgement->verdict == FATBIN_VERDICT_NONE)
+		say_no_code(assessment, text);
+	else if (judgement->verdict == FATBIN_VERDICT_NATIVE)
+		fb_text_add(text, "Its %s machine code loads on this GPU.",
+			    judgement->outcome.image->api.target->name);
+	else if (judgement->verdict == FATBIN_VERDICT_JIT)
+		fb_text_add(text, "It loads after the driver has %s its %s code for this GPU.",
+			    judgement->relinked ? "relinked" : "compiled",
+			    judgement->outcome.image->api.target->name);
+	for (size_t i = 0; i < assessment->problem_count; i++) {
+		fb_text_add(text, "%s", i ? " " : "");
+		fb_say_problem(assessment, &assessment->problems[i], text);
+	}
 }

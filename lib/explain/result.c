@@ -1,150 +1,190 @@
-#include "explain/result.h"
-
+/* A result: the words for an assessment, in memory of its own. */
 #include <stdlib.h>
 
-const char *fatbin_verdict_name(enum fatbin_verdict verdict)
-{
-	static const char *const names[] = {
-		"unknown", "native", "jit", "partial", "fails", "none"
-	};
+#include "explain/wording.h"
 
-	return names[(size_t)verdict < FB_COUNT(names) ? verdict : 0];
+struct result {
+	struct fatbin_result api;
+	struct fb_list advice; /* of struct fatbin_advice */
+	struct fb_store store;
+};
+
+static struct result *start_result(enum fatbin_verdict verdict, enum fatbin_cause cause,
+				   int cuda_error)
+{
+	struct result *result = calloc(1, sizeof(*result));
+	const struct fb_list empty = { 0 };
+
+	if (result)
+		result->api = (struct fatbin_result){ .verdict = verdict,
+						      .cause = cause,
+						      .cuda_error = cuda_error,
+						      .message = fb_cuda_error_text(cuda_error),
+						      .cautions = fb_list_items(&empty) };
+	return result;
 }
 
-static int gravity(enum fatbin_verdict verdict)
+static fb_status hand_over(struct result *made, const struct fatbin_result **result,
+			   struct fatbin_error *error)
 {
-	static const int ranks[] = {
-		[FATBIN_VERDICT_NONE] = 0,    [FATBIN_VERDICT_NATIVE] = 1,
-		[FATBIN_VERDICT_JIT] = 2,     [FATBIN_VERDICT_UNKNOWN] = 3,
-		[FATBIN_VERDICT_PARTIAL] = 4, [FATBIN_VERDICT_FAILS] = 5,
-	};
-
-	return ranks[(size_t)verdict < FB_COUNT(ranks) ? verdict : 0];
-}
-
-enum fatbin_verdict fatbin_verdict_worse(enum fatbin_verdict a, enum fatbin_verdict b)
-{
-	return gravity(b) > gravity(a) ? b : a;
-}
-
-static fb_status keep(struct fb_case *c, const char *string, const char **kept)
-{
-	*kept = string ? fb_pool_string(&c->result->pool, string) : NULL;
-	return *kept ? FATBIN_OK : fb_no_memory(c->error);
-}
-
-fb_status fb_keep_text(struct fb_case *c, struct fb_text *text, const char **kept)
-{
-	char *string = fb_text_take(text);
-	fb_status status = keep(c, string, kept);
-
-	free(string);
-	return status;
-}
-
-const char *fb_driver_name(const struct fb_case *c, const struct fb_release *release)
-{
-	return c->question.file->windows ? release->windows_driver : release->linux_driver;
-}
-
-/* Finds the oldest level from which on the file loads, up to the last that has the GPU. */
-static fb_status find_oldest_driver(struct fb_case *c)
-{
-	struct fb_question question = c->question;
-	uint32_t last = c->architecture ? c->architecture->last_driver : 0;
-	const struct fb_release *release;
-	struct fb_judgement judgement;
-
-	question.driver_sees_it = false;
-	/* A driver is no reason to read every cubin; only the present verdict's own cause is. */
-	if (fb_loads(c->judgement.verdict) || c->judgement.outcome.cause == FB_CAUSE_NO_IMAGE)
-		question.flags &= ~(uint64_t)FATBIN_CHECK_DEEP;
-	if (last && fb_loads(c->judgement.verdict) && c->question.driver > last)
-		last = c->question.driver;
-	release = last ? fb_release(last) : fb_newest_release();
-	for (size_t i = (size_t)(release - fb_release_at(0)) + 1; i-- > 0;) {
-		question.driver = fb_release_at(i)->cuda;
-		FB_TRY(fb_judge(&question, &judgement, c->error));
-		c->newer_driver_may_help |= judgement.verdict == FATBIN_VERDICT_UNKNOWN &&
-					    question.driver > c->question.driver;
-		/* Cubins that were not read may still be too new for an older major. */
-		if (!fb_loads(judgement.verdict) ||
-		    question.driver / 1000 < question.file->toolkit / 1000)
-			break;
-		c->oldest_driver = fb_release_at(i);
-	}
-	return FATBIN_OK;
-}
-
-static fb_status describe_shortfall(struct fb_case *c)
-{
-	struct fatbin_result *api = &c->result->api;
-
-	FB_TRY(fb_count_shortfall(&c->question, &c->judgement, &c->shortfall, c->error));
-	api->units = c->shortfall.units;
-	api->units_failing = c->shortfall.failing;
-	if (!c->shortfall.example)
+	if (!made->store.exhausted) {
+		*result = &made->api;
 		return FATBIN_OK;
-	return fb_container_symbol(c->question.file, c->shortfall.example, &c->result->pool,
-				   &api->symbol, c->error);
+	}
+	fatbin_result_free(&made->api);
+	return fb_no_memory(error);
 }
 
-static fb_status build(struct fb_case *c)
+static void append_problem(struct fb_store *store, struct fb_list *list,
+			   struct fatbin_problem problem)
 {
-	struct fatbin_result *api = &c->result->api;
-	const struct fb_outcome *outcome = &c->judgement.outcome;
+	struct fatbin_problem *copy = fb_store_alloc(store, sizeof(*copy));
 
-	FB_TRY(fb_judge(&c->question, &c->judgement, c->error));
-	api->verdict = c->judgement.verdict;
-	api->cuda_error = outcome->cuda_error;
-	api->message = fb_cuda_error_text(outcome->cuda_error);
-	if (fb_loads(api->verdict))
-		FB_TRY(keep(c, outcome->image->api.target->name, &api->target));
-	if (api->verdict == FATBIN_VERDICT_PARTIAL)
-		FB_TRY(describe_shortfall(c));
-	if (api->verdict != FATBIN_VERDICT_NONE)
-		FB_TRY(find_oldest_driver(c));
-	if (c->oldest_driver) {
-		api->oldest_driver_cuda = c->oldest_driver->cuda;
-		api->oldest_driver = fb_driver_name(c, c->oldest_driver);
+	problem.message = fb_cuda_error_text(problem.cuda_error);
+	if (copy)
+		*copy = problem;
+	fb_list_add(store, list, copy);
+}
+
+/* What the caller knows comes first, and is better than "get another build". */
+static const void *list_remedies(struct fb_store *store, const struct fb_assessment *assessment,
+				 unsigned kinds, const struct fatbin_remedy *const *extra)
+{
+	struct fb_list remedies = { 0 };
+
+	fb_add_remedies(store, &remedies, extra);
+	if (remedies.count)
+		kinds &= ~FB_REMEDY_BIT(FATBIN_REMEDY_OTHER_BUILD);
+	fb_add_file_remedies(store, &remedies, assessment, kinds);
+	return fb_list_items(&remedies);
+}
+
+static void word_problems(struct result *result, const struct fb_assessment *assessment,
+			  const struct fatbin_remedy *const *extra)
+{
+	struct fb_store *store = &result->store;
+	struct fb_list problems = { 0 };
+	unsigned kinds = 0;
+
+	for (size_t i = 0; i < assessment->problem_count; i++) {
+		const struct fb_problem *problem = &assessment->problems[i];
+		bool fails = problem->example.verdict == FATBIN_VERDICT_FAILS;
+		struct fb_text reason = { 0 };
+
+		fb_say_problem(assessment, problem, &reason);
+		append_problem(
+			store, &problems,
+			(struct fatbin_problem){ .cause = problem->cause,
+						 .cuda_error = problem->example.cuda_error,
+						 .reason = fb_store_text(store, &reason),
+						 .units = problem->units,
+						 .remedies = list_remedies(store, assessment,
+									   problem->remedies,
+									   fails ? extra : NULL) });
+		kinds |= problem->remedies;
 	}
-	FB_TRY(fb_write_reason(c));
-	return fb_write_advice(c);
+	result->api.problems = fb_list_items(&problems);
+	result->api.remedies = list_remedies(store, assessment, kinds,
+					     fb_blocks(result->api.verdict) ? extra : NULL);
+}
+
+static void count_units(struct result *result, const struct fb_assessment *assessment)
+{
+	result->api.units = assessment->units;
+	result->api.symbol = fb_store_string(&result->store, assessment->problems->symbol);
+	for (size_t i = 0; i < assessment->problem_count; i++)
+		if (assessment->problems[i].example.verdict == FATBIN_VERDICT_FAILS)
+			result->api.units_failing += assessment->problems[i].units;
+}
+
+fb_status fb_explain(const struct fb_assessment *assessment,
+		     const struct fatbin_remedy *const *extra, const struct fatbin_result **result,
+		     struct fatbin_error *error)
+{
+	const struct fb_judgement *judgement = &assessment->judgement;
+	struct result *made =
+		start_result(judgement->verdict, assessment->cause, judgement->outcome.cuda_error);
+	struct fb_list cautions = { 0 };
+	struct fb_text reason = { 0 };
+
+	*result = NULL;
+	if (!made)
+		return fb_no_memory(error);
+	if (fb_loads(judgement->verdict))
+		made->api.target =
+			fb_store_string(&made->store, judgement->outcome.image->api.target->name);
+	if (judgement->verdict == FATBIN_VERDICT_PARTIAL)
+		count_units(made, assessment);
+	if (assessment->oldest_driver) {
+		made->api.oldest_driver_cuda = assessment->oldest_driver->cuda;
+		made->api.oldest_driver =
+			fb_driver_name(assessment->gpu, assessment->question.file->windows,
+				       assessment->oldest_driver);
+	}
+	fb_say_verdict(assessment, &reason);
+	made->api.reason = fb_store_text(&made->store, &reason);
+	word_problems(made, assessment, extra);
+	fb_add_cautions(&made->store, &cautions, assessment);
+	made->api.cautions = fb_list_items(&cautions);
+	fb_advise_remedies(&made->store, &made->advice, made->api.remedies);
+	if (!(assessment->question.flags & FATBIN_CHECK_BRIEF))
+		fb_advise_notes(&made->store, &made->advice, assessment);
+	return hand_over(made, result, error);
+}
+
+fb_status fb_explain_cause(enum fatbin_verdict verdict, enum fatbin_cause cause, int cuda_error,
+			   const char *reason, const struct fatbin_remedy *const *extra,
+			   const struct fatbin_result **result, struct fatbin_error *error)
+{
+	struct result *made = start_result(verdict, cause, cuda_error);
+	struct fb_list problems = { 0 };
+	struct fb_list remedies = { 0 };
+	struct fb_text text = { 0 };
+
+	*result = NULL;
+	if (!made)
+		return fb_no_memory(error);
+	fb_text_add(&text, "%s", reason);
+	made->api.reason = fb_store_text(&made->store, &text);
+	fb_add_remedies(&made->store, &remedies, extra);
+	made->api.remedies = fb_list_items(&remedies);
+	if (cause)
+		append_problem(&made->store, &problems,
+			       (struct fatbin_problem){ .cause = cause,
+							.cuda_error = cuda_error,
+							.reason = made->api.reason,
+							.remedies = made->api.remedies });
+	made->api.problems = fb_list_items(&problems);
+	fb_advise_remedies(&made->store, &made->advice, made->api.remedies);
+	return hand_over(made, result, error);
 }
 
 enum fatbin_status fatbin_check(const fatbin_file *file, const struct fatbin_gpu *gpu,
 				const struct fatbin_check_options *options,
 				const struct fatbin_result **result, struct fatbin_error *error)
 {
-	struct fb_case c = { .gpu = gpu, .architecture = fb_architecture(gpu->cc), .error = error };
+	struct fb_assessment *assessment;
 	fb_status status;
 
 	*result = NULL;
-	FB_TRY(fb_ask(file, gpu, options, &c.question, error));
-	c.result = calloc(1, sizeof(*c.result));
-	if (!c.result)
-		return fb_no_memory(error);
-	status = build(&c);
-	fb_targets_clear(&c.shortfall.built_for);
-	if (status)
-		fatbin_result_free(&c.result->api);
-	else
-		*result = &c.result->api;
+	FB_TRY(fb_assess(file, gpu, options, &assessment, error));
+	status = fb_explain(assessment, NULL, result, error);
+	fb_assessment_free(assessment);
 	return status;
 }
 
 const struct fatbin_advice *fatbin_result_advice(const struct fatbin_result *result, size_t index)
 {
-	const struct fb_result *own = (const struct fb_result *)result;
+	const struct fb_list *advice = &((const struct result *)result)->advice;
 
-	return index < own->advice_count ? &own->advice[index] : NULL;
+	return index < advice->count ? advice->items[index] : NULL;
 }
 
 void fatbin_result_free(const struct fatbin_result *result)
 {
-	struct fb_result *own = (struct fb_result *)result;
+	struct result *own = (struct result *)result;
 
 	if (own)
-		fb_pool_free(&own->pool);
+		fb_pool_free(&own->store.pool);
 	free(own);
 }

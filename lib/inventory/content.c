@@ -1,6 +1,7 @@
 /* The questions about a container that only a payload can answer. */
 #include <stdlib.h>
 
+#include "catalog/symbols.h"
 #include "inventory/payload.h"
 
 /*
@@ -26,46 +27,21 @@ struct survey {
 	bool whole; /* the search goes on after the first kernel */
 };
 
-/* Headers leave variables in every unit that includes them, and no program asks for these. */
-static bool is_incidental(const char *name)
-{
-	static const char *const prefixes[] = {
-		"$",	     ".",	 "_param",	   "__nv_",	 "__cudart",
-		"__unnamed", "mrg32k3a", "precalc_xorwow", "__cr_lgamma"
-	};
-	static const char *const namespaces[] = { "4cuda", "6thrust", "3cub", "4cute" };
-
-	for (size_t i = 0; i < FB_COUNT(prefixes); i++)
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-			return true;
-	for (size_t i = 0; strstr(name, "_INTERNAL_") && i < FB_COUNT(namespaces); i++)
-		if (strstr(name, namespaces[i]))
-			return true;
-	return !*name;
-}
-
-/* Releases 8.0, 12.9 and 13.0 all have this function. */
-static bool is_device_runtime(enum fb_symbol_kind kind, const char *name)
-{
-	return kind == FB_SYMBOL_FUNCTION && strstr(name, "TranslateError") &&
-	       strstr(name, "cnprt");
-}
-
 static int survey_symbol(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,
 			 void *context)
 {
 	struct survey *survey = context;
-	bool telling = kind == FB_SYMBOL_KERNEL && !strstr(symbol->name, "EmptyKernel");
+	bool telling = kind == FB_SYMBOL_KERNEL && !fb_is_placeholder_kernel(symbol->name);
 
 	/* NVIDIA's device runtime has kernels, but they only serve the program's own. */
-	if (survey->whole && is_device_runtime(kind, symbol->name)) {
+	if (survey->whole && kind == FB_SYMBOL_FUNCTION && fb_is_device_runtime(symbol->name)) {
 		survey->content = FB_CONTENT_FUNCTIONS;
 		return 1;
 	}
 	if (kind == FB_SYMBOL_FUNCTION && survey->content < FB_CONTENT_FUNCTIONS)
 		survey->content = FB_CONTENT_FUNCTIONS;
 	if (kind == FB_SYMBOL_FUNCTION ||
-	    (kind == FB_SYMBOL_VARIABLE && is_incidental(symbol->name)))
+	    (kind == FB_SYMBOL_VARIABLE && fb_is_incidental_variable(symbol->name)))
 		return 0;
 	survey->content = FB_CONTENT_CODE;
 	if (survey->pool && (telling || !survey->name)) {
@@ -102,19 +78,18 @@ static bool has_unknown_kind(const fatbin_file *file, const struct fb_container 
 	return false;
 }
 
-enum fb_prospect fb_container_prospect(const fatbin_file *file,
-				       const struct fb_container *container)
+enum fb_likelihood fb_code_likelihood(const fatbin_file *file, const struct fb_container *container)
 {
 	const struct fb_image *image = fullest_image(file, container);
 	bool is_input = container->api.role == FATBIN_ROLE_INPUT;
 
 	if (!container->api.image_count)
-		return FB_PROSPECT_UNLIKELY;
+		return FB_CODE_UNLIKELY;
 	/* What cannot be looked into may hold code. */
 	if (!image || has_unknown_kind(file, container) ||
 	    image->api.size > (is_input ? SURELY_CODE_IN_INPUT : SURELY_CODE))
-		return FB_PROSPECT_CERTAIN;
-	return image->api.size > LIKELY_CODE ? FB_PROSPECT_LIKELY : FB_PROSPECT_UNLIKELY;
+		return FB_CODE_CERTAIN;
+	return image->api.size > LIKELY_CODE ? FB_CODE_LIKELY : FB_CODE_UNLIKELY;
 }
 
 fb_status fb_container_content(const fatbin_file *file, struct fb_container *container,
@@ -129,7 +104,7 @@ fb_status fb_container_content(const fatbin_file *file, struct fb_container *con
 	if (*content != FB_CONTENT_UNREAD)
 		return FATBIN_OK;
 	image = fullest_image(file, container);
-	if (fb_container_prospect(file, container) == FB_PROSPECT_CERTAIN)
+	if (fb_code_likelihood(file, container) == FB_CODE_CERTAIN)
 		survey.content = FB_CONTENT_CODE;
 	else if (image)
 		FB_TRY(fb_image_symbols(file, container, image, survey_symbol, &survey, toolkit,

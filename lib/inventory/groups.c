@@ -26,12 +26,13 @@ struct precedent {
 static uint64_t traits(const struct fb_image *image)
 {
 	return (uint64_t)image->api.ptx_isa << 16 | (uint64_t)image->abi << 8 |
+	       (image->api.concatenated ? 4U : 0U) |
 	       (image->api.compression == FATBIN_COMPRESSION_ZSTD ? 2U : 0U) | image->narrow;
 }
 
 static uint64_t digest_of(const fatbin_file *file, const struct fb_container *container)
 {
-	uint64_t digest = container->api.role;
+	uint64_t digest = 2U * container->api.role + (container->api.loose != 0);
 
 	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(file, container, i);
@@ -48,7 +49,8 @@ static uint64_t digest_of(const fatbin_file *file, const struct fb_container *co
 static bool are_alike(const fatbin_file *file, const struct fb_container *a,
 		      const struct fb_container *b)
 {
-	if (a->api.role != b->api.role || a->api.image_count != b->api.image_count)
+	if (a->api.role != b->api.role || a->api.loose != b->api.loose ||
+	    a->api.image_count != b->api.image_count)
 		return false;
 	for (size_t i = 0; i < a->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(file, a, i);
@@ -130,8 +132,8 @@ static fb_status examine(fatbin_file *file, size_t index, struct precedent *prec
 	return FATBIN_OK;
 }
 
-static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum fb_prospect prospect,
-			       struct fatbin_error *error)
+static fb_status find_fullest(fatbin_file *file, struct fb_group *group,
+			      enum fb_likelihood likelihood, struct fatbin_error *error)
 {
 	struct precedent precedent;
 
@@ -140,13 +142,13 @@ static fb_status try_witnesses(fatbin_file *file, struct fb_group *group, enum f
 		size_t index = file->units.grouped[group->first + i];
 		enum fb_content content;
 
-		if (fb_container_prospect(file, fb_container_at(file, index)) != prospect)
+		if (fb_code_likelihood(file, fb_container_at(file, index)) != likelihood)
 			continue;
-		FB_TRY(examine(file, index, prospect == FB_PROSPECT_UNLIKELY ? &precedent : NULL,
+		FB_TRY(examine(file, index, likelihood == FB_CODE_UNLIKELY ? &precedent : NULL,
 			       &content, error));
 		if (content > group->content) {
 			group->content = content;
-			group->witness = index;
+			group->fullest = index;
 		}
 	}
 	return FATBIN_OK;
@@ -157,9 +159,9 @@ static uint32_t oldest_maker(const struct fb_image *image)
 {
 	const struct fb_release *release = fb_release_for_isa(image->api.ptx_isa);
 
-	if (image->abi >= 8)
-		return image->api.target->cc < 100 ? FB_CUDA(13, 0) : FB_CUDA(12, 8);
-	return image->api.ptx_isa && release ? release->cuda : 0;
+	return image->api.ptx_isa && release
+		       ? release->cuda
+		       : fb_toolkit_for_abi(image->abi, image->api.target->cc);
 }
 
 static fb_status note_targets(fatbin_file *file, const struct fb_container *container,
@@ -174,14 +176,15 @@ static fb_status note_targets(fatbin_file *file, const struct fb_container *cont
 	return FATBIN_OK;
 }
 
-static bool is_ordinary(const fatbin_file *file, enum fatbin_role role)
+bool fb_is_unit(const fatbin_file *file, const struct fb_container *container)
 {
+	enum fatbin_role role = container->api.role;
+
 	return role == FATBIN_ROLE_UNIT || role == FATBIN_ROLE_LINKED ||
 	       (role == FATBIN_ROLE_INPUT && file->unlinked);
 }
 
-/* A relocatable unit of device functions breaks the link that needs it. */
-static bool matters(const struct fb_container *container, enum fb_content content)
+bool fb_defines_code(const struct fb_container *container, enum fb_content content)
 {
 	return content >=
 	       (container->api.role == FATBIN_ROLE_INPUT ? FB_CONTENT_FUNCTIONS : FB_CONTENT_CODE);
@@ -189,28 +192,30 @@ static bool matters(const struct fb_container *container, enum fb_content conten
 
 static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
 {
-	file->units.pooled = true;
-	for (size_t i = 0; i < file->units.groups.count; i++) {
-		struct fb_group *group = fb_group_at(file, i);
-		const struct fb_container *witness;
+	struct fb_units *units = &file->units;
 
-		FB_TRY(try_witnesses(file, group, FB_PROSPECT_CERTAIN, error));
-		FB_TRY(try_witnesses(file, group, FB_PROSPECT_LIKELY, error));
-		FB_TRY(try_witnesses(file, group, FB_PROSPECT_UNLIKELY, error));
-		witness = fb_container_at(file, group->witness);
-		group->counts = matters(witness, group->content);
-		if (group->counts && is_ordinary(file, witness->api.role))
-			file->units.pooled = false;
+	units->has_units = false;
+	for (size_t i = 0; i < units->groups.count; i++) {
+		struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *fullest;
+
+		FB_TRY(find_fullest(file, group, FB_CODE_CERTAIN, error));
+		FB_TRY(find_fullest(file, group, FB_CODE_LIKELY, error));
+		FB_TRY(find_fullest(file, group, FB_CODE_UNLIKELY, error));
+		fullest = fb_container_at(file, group->fullest);
+		units->has_units |=
+			fb_is_unit(file, fullest) && fb_defines_code(fullest, group->content);
 	}
-	for (size_t i = 0; i < file->units.groups.count; i++) {
-		struct fb_group *group = fb_group_at(file, i);
-		const struct fb_container *witness = fb_container_at(file, group->witness);
+	units->pooled = !units->has_units;
+	for (size_t i = 0; i < units->groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *fullest = fb_container_at(file, group->fullest);
+		/* The targets of the device runtime in a program would suggest false support. */
+		bool serves_units = units->has_units && !fb_is_unit(file, fullest) &&
+				    group->content == FB_CONTENT_FUNCTIONS;
 
-		group->counts &= file->units.pooled || is_ordinary(file, witness->api.role);
-		/* Not so the device runtime in a program: its targets would suggest false support.
-		 */
-		if (group->counts || group->content == FB_CONTENT_CODE)
-			FB_TRY(note_targets(file, witness, error));
+		if (fb_defines_code(fullest, group->content) && !serves_units)
+			FB_TRY(note_targets(file, fullest, error));
 	}
 	return FATBIN_OK;
 }
@@ -234,21 +239,4 @@ void fb_units_release(struct fb_units *units)
 {
 	free(units->groups.items);
 	free(units->grouped);
-}
-
-enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t container, int *counts,
-					   struct fatbin_error *error)
-{
-	struct fb_container *found;
-	enum fb_content content;
-
-	*counts = 0;
-	if (container >= file->containers.count)
-		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
-	found = fb_container_at(file, container);
-	if (!file->units.pooled && !is_ordinary(file, found->api.role))
-		return FATBIN_OK;
-	FB_TRY(fb_container_content(file, found, &content, NULL, error));
-	*counts = matters(found, content);
-	return FATBIN_OK;
 }

@@ -2,6 +2,8 @@
 #ifndef FB_GROUPS_H
 #define FB_GROUPS_H
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -16,20 +18,35 @@ enum fb_content {
 	FB_CONTENT_CODE,      /* a kernel or a variable */
 };
 
+#define FB_MAX_STEMS 16
+
+/* What lib/match remembers of the names of a group's kernels. Zero until it has read them. */
+struct fb_kernel_digest {
+	atomic_uint marks;
+	atomic_uint stems[FB_MAX_STEMS];
+};
+
 /* Containers that no GPU can tell apart: the same role and the same list of images. */
 struct fb_group {
-	size_t first; /* in fb_units.grouped */
+	size_t first; /* in fb_units.grouped, where the smallest comes first */
 	size_t count;
-	size_t witness;		 /* the container that holds the most */
-	enum fb_content content; /* of the witness */
-	bool counts;		 /* the verdict rests on its containers with code */
+	size_t fullest;		 /* the container that defines the most */
+	enum fb_content content; /* of that one */
+	struct fb_kernel_digest kernels;
 };
 
 struct fb_units {
 	struct fb_array groups; /* of struct fb_group */
 	size_t *grouped;	/* container indices, group after group */
-	bool pooled;		/* no ordinary unit holds code, so all other containers count */
+	bool has_units;		/* some container for which fb_is_unit() holds defines code */
+	bool pooled;		/* the opposite */
 };
+
+/* Whether the runtime registers a container, or will once the file is linked. */
+bool fb_is_unit(const fatbin_file *file, const struct fb_container *container);
+
+/* Whether it has a kernel or variable, or device functions that a link needs. */
+bool fb_defines_code(const struct fb_container *container, enum fb_content content);
 
 void fb_units_release(struct fb_units *units);
 
@@ -37,14 +54,14 @@ void fb_units_release(struct fb_units *units);
 fb_status fb_group_containers(fatbin_file *file, struct fatbin_error *error);
 
 /* Whether a container holds code, as far as its headers tell (content.c). */
-enum fb_prospect {
-	FB_PROSPECT_CERTAIN,
-	FB_PROSPECT_LIKELY,
-	FB_PROSPECT_UNLIKELY,
+enum fb_likelihood {
+	FB_CODE_CERTAIN,
+	FB_CODE_LIKELY,
+	FB_CODE_UNLIKELY,
 };
 
-enum fb_prospect fb_container_prospect(const fatbin_file *file,
-				       const struct fb_container *container);
+enum fb_likelihood fb_code_likelihood(const fatbin_file *file,
+				      const struct fb_container *container);
 
 /* These three unpack a payload (content.c). The first two do so only once. */
 fb_status fb_container_content(const fatbin_file *file, struct fb_container *container,

@@ -26,12 +26,18 @@ static bool in_family_up_to(uint32_t target, uint32_t gpu)
 	       gpu != CC_THOR_UNTIL_12_9;
 }
 
-static bool built_since(const fatbin_file *file, const struct fb_container *container,
+static bool built_since(const struct fb_question *question, const struct fb_container *container,
 			uint32_t toolkit)
 {
-	for (size_t i = 0; i < container->api.image_count; i++)
-		if (fb_image_at(file, container, i)->api.ptx_isa >= fb_release(toolkit)->ptx_isa)
+	const fatbin_file *file = question->file;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_image *image = &fb_image_at(file, container, i)->api;
+
+		if (image->ptx_isa >= fb_release(toolkit)->ptx_isa &&
+		    !fb_is_left_out(question, image->target))
 			return true;
+	}
 	return file->info.runtime_version >= toolkit;
 }
 
@@ -41,7 +47,7 @@ static enum fb_fit fit_orin(const struct fb_question *question,
 {
 	bool new_driver = question->driver >= ORIN_JOINS_SERVERS;
 
-	if (new_driver != built_since(question->file, container, ORIN_JOINS_SERVERS))
+	if (new_driver != built_since(question, container, ORIN_JOINS_SERVERS))
 		return maybe(FB_DOUBT_ORIN, doubt);
 	return new_driver ? FB_FIT_YES : FB_FIT_NO;
 }
@@ -87,4 +93,17 @@ enum fb_fit fb_fit(const struct fb_question *question, const struct fb_container
 	if (target->code == FATBIN_CODE_SASS)
 		return fit_sass(question, container, target, doubt);
 	return ptx_fits(target, question->cc) ? FB_FIT_YES : FB_FIT_NO;
+}
+
+bool fb_has_image(const struct fb_question *question, const struct fb_container *container)
+{
+	enum fb_cause doubt;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+
+		if (target && fb_fit(question, container, target, &doubt))
+			return true;
+	}
+	return false;
 }

@@ -1,47 +1,26 @@
 /* The image that the driver takes from one container, and whether it then loads. */
-#include "device/machine.h"
 #include "match/match.h"
 
-#define KNOWN_FLAGS                                                                                \
-	(FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR | FATBIN_CHECK_AS_PART)
 #define FIRST_ZSTD_DRIVER FB_CUDA(12, 4)
 #define FIRST_CC_WITHOUT_32_BITS 90
 #define FIRST_ABI_8_DRIVER FB_CUDA(12, 7)
+#define LAST_ABI_7_TOOLKIT FB_CUDA(12, 9)
 
-void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu)
+/* Between these two, no driver was tried. The second came with nvcc --concat. */
+#define LAST_DRIVER_WITHOUT_CONCAT FB_CUDA(13, 0)
+#define FIRST_DRIVER_WITH_CONCAT FB_CUDA(13, 4)
+
+/* The program hands the image itself to the driver, so the driver has nothing to choose from. */
+static bool is_bare(const fatbin_file *file, const struct fb_container *container)
 {
-	question->cc = gpu->cc;
-	question->driver = gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;
-	question->driver_sees_it = ((const struct fb_gpu *)gpu)->facts.seen || gpu->driver_assumed;
-	question->jit = gpu->jit;
+	return fb_is_bare_image(file) || container->api.loose;
 }
 
-fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
-		 const struct fatbin_check_options *options, struct fb_question *question,
-		 struct fatbin_error *error)
+static bool mode_allows(const struct fb_question *question, const struct fb_container *container,
+			const struct fb_image *image)
 {
-	struct fatbin_check_options own;
-
-	FB_TRY(fb_copy_options(&own, sizeof(own), options, error));
-	if (own.flags & ~(uint64_t)KNOWN_FLAGS)
-		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown flag for a check");
-	*question =
-		(struct fb_question){ .file = file, .flags = own.flags, .without = own.without };
-	fb_set_gpu(question, gpu);
-	return FATBIN_OK;
-}
-
-bool fb_is_left_out(const struct fb_question *question, const struct fb_image *image)
-{
-	return question->without && strcmp(question->without->name, image->api.target->name) == 0;
-}
-
-static bool mode_allows(const struct fb_question *question, const struct fb_image *image)
-{
-	bool forced = question->jit == FATBIN_JIT_FORCE || question->jit == FATBIN_JIT_NEITHER;
-
-	return !forced || image->api.target->code != FATBIN_CODE_SASS ||
-	       fb_is_bare_image(question->file);
+	return !fb_forces_jit(question) || image->api.target->code != FATBIN_CODE_SASS ||
+	       is_bare(question->file, container);
 }
 
 static unsigned suffix_rank(char suffix)
@@ -134,19 +113,29 @@ static void load(const struct fb_question *question, uint32_t version, struct fb
 		fail(outcome, FB_CUDA_INVALID_IMAGE, FB_CAUSE_ZSTD);
 }
 
-static uint32_t version_in_header(const fatbin_file *file, const struct fb_image *image)
+/* The ISA of PTX, or a lower bound on the toolkit of a cubin. */
+static uint32_t version_in_header(const fatbin_file *file, const struct fb_container *container,
+				  const struct fb_image *image)
 {
 	if (image->api.target->code == FATBIN_CODE_PTX)
 		return image->api.ptx_isa;
-	if (fb_is_bare_image(file))
-		return file->toolkit;
-	return image->abi >= 8 && image->api.target->cc < 100 ? FB_CUDA(13, 0) : 0;
+	if (is_bare(file, container))
+		return image->toolkit;
+	if (fb_toolkit_for_abi(image->abi, image->api.target->cc) > LAST_ABI_7_TOOLKIT)
+		return fb_toolkit_for_abi(image->abi, image->api.target->cc);
+	/* An older header does not tell, but a file's own code comes from one toolkit. */
+	if (container->api.role == FATBIN_ROLE_DATA)
+		return 0;
+	return (uint32_t)fb_min(file->toolkit, LAST_ABI_7_TOOLKIT);
 }
 
 static void find_nothing(const struct fb_question *question, struct fb_outcome *outcome)
 {
+	const struct fb_container *container = outcome->container;
+
 	/* Bare PTX goes to the compiler whatever its target. */
-	if (question->file->info.format != FATBIN_FORMAT_PTX)
+	if (!is_bare(question->file, container) || container->api.image_count != 1 ||
+	    fb_image_at(question->file, container, 0)->api.target->code != FATBIN_CODE_PTX)
 		fail(outcome, FB_CUDA_NO_IMAGE, FB_CAUSE_NO_IMAGE);
 	else if (jit_is_off(question))
 		fail(outcome, FB_CUDA_JIT_DISABLED, FB_CAUSE_NO_IMAGE);
@@ -157,26 +146,41 @@ static void find_nothing(const struct fb_question *question, struct fb_outcome *
 struct fb_outcome fb_pick(const struct fb_question *question, const struct fb_container *container)
 {
 	struct fb_outcome outcome = { .container = container };
+	const struct fb_image *passed_over = NULL;
 	const struct fb_image *doubtful = NULL;
 	enum fb_cause why = FB_CAUSE_NONE;
 
 	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(question->file, container, i);
 		const struct fatbin_target *target = image->api.target;
-		enum fb_fit fit = mode_allows(question, image) && !fb_is_left_out(question, image)
-					  ? fb_fit(question, container, target, &why)
-					  : FB_FIT_NO;
+		enum fb_fit fit;
 
-		if (fit == FB_FIT_MAYBE)
+		if (!mode_allows(question, container, image) || fb_is_left_out(question, target))
+			continue;
+		fit = fb_fit(question, container, target, &why);
+		if (fit && image->api.concatenated &&
+		    question->driver <= LAST_DRIVER_WITHOUT_CONCAT) {
+			passed_over = image;
+		} else if (fit && image->api.concatenated &&
+			   question->driver < FIRST_DRIVER_WITH_CONCAT) {
 			doubtful = image;
-		else if (fit && (!outcome.image || outranks(target, outcome.image->api.target)))
+			why = FB_DOUBT_CONCATENATED;
+		} else if (fit == FB_FIT_MAYBE) {
+			doubtful = image;
+		} else if (fit && (!outcome.image || outranks(target, outcome.image->api.target))) {
 			outcome.image = image;
+		}
 	}
 	/* The pick is final: the driver tries no other image when it does not load. */
-	if (outcome.image)
-		load(question, version_in_header(question->file, outcome.image), &outcome);
-	else
+	if (outcome.image) {
+		load(question, version_in_header(question->file, container, outcome.image),
+		     &outcome);
+	} else if (passed_over) {
+		outcome.image = passed_over;
+		fail(&outcome, FB_CUDA_NO_IMAGE, FB_CAUSE_CONCATENATED);
+	} else {
 		find_nothing(question, &outcome);
+	}
 	if (outcome.verdict == FATBIN_VERDICT_FAILS && doubtful) {
 		outcome.image = doubtful;
 		fb_doubt(&outcome, why);
@@ -197,7 +201,9 @@ bool fb_needs_payload(const struct fb_question *question, const struct fb_outcom
 	if (outcome->verdict == FATBIN_VERDICT_JIT || outcome->cause == FB_CAUSE_NEW_PTX)
 		return true;
 	/* Up to 12.9 only the cubin itself names its toolkit. */
-	return outcome->verdict == FATBIN_VERDICT_NATIVE && question->driver < FB_CUDA(12, 0);
+	return question->driver < FB_CUDA(12, 0) &&
+	       (outcome->verdict == FATBIN_VERDICT_NATIVE || outcome->cause == FB_CAUSE_NEW_CUBIN ||
+		outcome->cause == FB_DOUBT_NEW_CUBIN);
 }
 
 fb_status fb_check_payload(const struct fb_question *question, struct fb_outcome *outcome,

@@ -1,33 +1,120 @@
-/* A container as one unit of its file: what becomes of it there, and which units fall short. */
-#include "match/match.h"
+/* The one definition of which containers a verdict or a requirement rests on. */
+#include "match/units.h"
 
-/* Programs that ship a unit for 'a' or 'f' targets alone ask for the GPU before they use it. */
-bool fb_is_excused(const struct fb_question *question, const struct fb_outcome *outcome)
-{
-	const struct fb_container *container = outcome->container;
-	bool suffixed[FATBIN_CODE_LTO + 1] = { false };
-	bool plain[FATBIN_CODE_LTO + 1] = { false };
-	enum fatbin_code code;
-
-	if (question->flags & FATBIN_CHECK_STRICT ||
-	    (outcome->cause != FB_CAUSE_NO_IMAGE && outcome->cause != FB_DOUBT_SIBLING))
-		return false;
-	for (size_t i = 0; i < container->api.image_count; i++) {
-		const struct fatbin_target *target =
-			fb_image_at(question->file, container, i)->api.target;
-
-		(target->suffix ? suffixed : plain)[target->code] = true;
-	}
-	code = suffixed[FATBIN_CODE_SASS] || plain[FATBIN_CODE_SASS] ? FATBIN_CODE_SASS
-								     : FATBIN_CODE_PTX;
-	return suffixed[code] && !plain[code];
-}
-
-static bool holds_lto(const fatbin_file *file, const struct fb_container *container)
+static bool holds(const fatbin_file *file, const struct fb_container *container,
+		  enum fatbin_code code)
 {
 	for (size_t i = 0; i < container->api.image_count; i++)
-		if (fb_image_at(file, container, i)->api.target->code == FATBIN_CODE_LTO)
+		if (fb_image_at(file, container, i)->api.target->code == code)
 			return true;
+	return false;
+}
+
+/* Loose PTX is a module that the program loads. Loose cubins are a table that it looks GPUs up in.
+ */
+static enum fb_standing standing_of(const fatbin_file *file, const struct fb_container *container)
+{
+	if (fb_is_unit(file, container) ||
+	    (container->api.loose && holds(file, container, FATBIN_CODE_PTX)))
+		return FB_STANDING_REQUIRED;
+	return file->units.has_units ? FB_STANDING_NONE : FB_STANDING_CHOICE;
+}
+
+/* A unit that is left with no target is not built at all. */
+static bool is_built(const struct fb_question *question, const struct fb_container *container)
+{
+	for (size_t i = 0; i < container->api.image_count; i++)
+		if (fb_target_at(question, container, i))
+			return true;
+	return false;
+}
+
+enum fb_standing fb_group_standing(const struct fb_question *question, const struct fb_group *group)
+{
+	const struct fb_container *fullest = fb_fullest(question->file, group);
+
+	if (!fb_defines_code(fullest, group->content) || !is_built(question, fullest))
+		return FB_STANDING_NONE;
+	return standing_of(question->file, fullest);
+}
+
+enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t container, int *counts,
+					   struct fatbin_error *error)
+{
+	struct fb_container *found;
+	enum fb_content content;
+
+	*counts = 0;
+	if (container >= file->containers.count)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
+	found = fb_container_at(file, container);
+	if (standing_of(file, found) == FB_STANDING_NONE)
+		return FATBIN_OK;
+	FB_TRY(fb_container_content(file, found, &content, NULL, error));
+	*counts = fb_defines_code(found, content);
+	return FATBIN_OK;
+}
+
+fb_status fb_member_defines(const fatbin_file *file, const struct fb_group *group, size_t index,
+			    bool *defines, struct fatbin_error *error)
+{
+	enum fb_content content;
+
+	FB_TRY(fb_container_content(file, fb_member_at(file, group, index), &content, NULL, error));
+	*defines = content >= group->content;
+	return FATBIN_OK;
+}
+
+bool fb_is_link_input(const struct fb_question *question, const struct fb_group *group)
+{
+	const struct fb_container *fullest = fb_fullest(question->file, group);
+
+	return group->content >= FB_CONTENT_FUNCTIONS && fullest->api.role == FATBIN_ROLE_INPUT &&
+	       is_built(question, fullest);
+}
+
+unsigned fb_width_of(const struct fb_question *question, const struct fb_container *container)
+{
+	uint64_t generations = 0;
+	unsigned width = 0;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+		uint64_t bit;
+
+		if (!target || target->code != FATBIN_CODE_SASS)
+			continue;
+		bit = (uint64_t)1 << target->cc / 10 % 64;
+		width += !(generations & bit);
+		generations |= bit;
+	}
+	return width;
+}
+
+unsigned fb_greatest_width(const struct fb_question *question)
+{
+	const fatbin_file *file = question->file;
+	unsigned most = 0;
+
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		unsigned width = fb_width_of(question, fb_fullest(file, group));
+
+		if (width > most && fb_group_standing(question, group) == FB_STANDING_REQUIRED)
+			most = width;
+	}
+	return most;
+}
+
+static bool has_lto_for_gpu(const struct fb_question *question,
+			    const struct fb_container *container)
+{
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+
+		if (target && target->code == FATBIN_CODE_LTO && target->cc <= question->cc)
+			return true;
+	}
 	return false;
 }
 
@@ -38,69 +125,26 @@ struct fb_outcome fb_pick_unit(const struct fb_question *question,
 	struct fb_outcome outcome = fb_pick(question, container);
 
 	if (outcome.cause == FB_CAUSE_NO_IMAGE && question->file->unlinked &&
-	    holds_lto(question->file, container) &&
-	    fb_image_at(question->file, container, 0)->api.target->cc <= question->cc) {
+	    has_lto_for_gpu(question, container))
 		fb_doubt(&outcome, FB_DOUBT_LTO);
-	}
 	return outcome;
 }
 
-bool fb_needs_relink(const struct fb_question *question, const struct fb_container *container,
-		     struct fb_outcome *outcome)
+bool fb_needs_relink(const struct fb_outcome *outcome)
 {
-	if (container->api.role != FATBIN_ROLE_LINKED)
-		return false;
-	*outcome = fb_pick(question, container);
-	return outcome->cause == FB_CAUSE_NO_IMAGE;
+	return outcome->container->api.role == FATBIN_ROLE_LINKED &&
+	       outcome->cause == FB_CAUSE_NO_IMAGE;
 }
 
-/* Whether a container is one of the units that a verdict speaks of. */
-static fb_status is_unit(const struct fb_question *question, const struct fb_judgement *judgement,
-			 size_t index, int *unit, struct fatbin_error *error)
-{
-	struct fb_container *container = fb_container_at(question->file, index);
-	enum fb_content content;
-	struct fb_outcome outcome;
-
-	if (judgement->relinked && container->api.role == FATBIN_ROLE_INPUT) {
-		FB_TRY(fb_container_content(question->file, container, &content, NULL, error));
-		*unit = content == FB_CONTENT_CODE;
-		return FATBIN_OK;
-	}
-	*unit = 0;
-	if (fb_needs_relink(question, container, &outcome))
-		return FATBIN_OK;
-	return fatbin_container_counts(question->file, index, unit, error);
-}
-
-fb_status fb_count_shortfall(const struct fb_question *question,
-			     const struct fb_judgement *judgement, struct fb_shortfall *shortfall,
+fb_status fb_include_targets(const struct fb_question *question,
+			     const struct fb_container *container, fatbin_targets *set,
 			     struct fatbin_error *error)
 {
-	const fatbin_file *file = question->file;
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
 
-	for (size_t i = 0; i < file->containers.count; i++) {
-		const struct fb_container *container = fb_container_at(file, i);
-		struct fb_outcome outcome = fb_pick_unit(question, container);
-		bool relinked = judgement->relinked && container->api.role == FATBIN_ROLE_INPUT;
-		int unit;
-
-		FB_TRY(is_unit(question, judgement, i, &unit, error));
-		if (!unit)
-			continue;
-		shortfall->units++;
-		FB_TRY(fb_check_payload(question, &outcome, error));
-		if (outcome.verdict != FATBIN_VERDICT_FAILS ||
-		    (!relinked && fb_is_excused(question, &outcome)))
-			continue;
-		shortfall->failing++;
-		/* The smallest is the quickest to unpack for a name. */
-		if (!shortfall->example || container->api.size < shortfall->example->api.size)
-			shortfall->example = container;
-		for (size_t k = 0; k < container->api.image_count; k++)
-			FB_TRY(fb_targets_include(&shortfall->built_for,
-						  fb_image_at(file, container, k)->api.target,
-						  error));
+		if (target)
+			FB_TRY(fb_targets_include(set, target, error));
 	}
 	return FATBIN_OK;
 }

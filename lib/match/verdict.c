@@ -1,7 +1,7 @@
 /* One verdict for a file, from the outcomes of its containers. */
-#include "match/match.h"
+#include "match/units.h"
 
-/* The heaviest example of one kind of outcome. */
+/* The outcome that stands for the most units of one kind. */
 struct sample {
 	size_t weight;
 	struct fb_outcome outcome;
@@ -14,55 +14,68 @@ struct tally {
 	struct sample doubtful;
 	struct sample excused_failing;
 	struct sample excused_doubtful;
+	uint32_t causes;	     /* of what is not excused */
+	struct fb_outcome *examples; /* by cause, or NULL */
 };
 
-static const struct fb_container *witness_of(const fatbin_file *file, const struct fb_group *group)
-{
-	return fb_container_at(file, group->witness);
-}
-
-static void note(struct sample *sample, const struct fb_outcome *outcome, size_t weight)
+static void keep_heavier(struct sample *sample, const struct fb_outcome *outcome, size_t weight)
 {
 	if (weight > sample->weight)
 		*sample = (struct sample){ weight, *outcome };
 }
 
-static void add(const struct fb_question *question, struct tally *tally,
-		const struct fb_outcome *outcome, size_t weight)
+/* The example of a cause is the one that asks the most of a driver. */
+static void record_cause(const struct fb_question *question, struct tally *tally,
+			 const struct fb_outcome *outcome)
+{
+	enum fatbin_cause cause = fb_public_cause(question, outcome);
+
+	if (tally->examples && (!(tally->causes & FB_CAUSE_BIT(cause)) ||
+				outcome->needs > tally->examples[cause].needs))
+		tally->examples[cause] = *outcome;
+	tally->causes |= FB_CAUSE_BIT(cause);
+}
+
+static void count_outcome(const struct fb_question *question, struct tally *tally,
+			  const struct fb_outcome *outcome, size_t weight, bool excused)
 {
 	bool fails = outcome->verdict == FATBIN_VERDICT_FAILS;
 
-	if (fb_loads(outcome->verdict))
-		note(outcome->verdict == FATBIN_VERDICT_JIT ? &tally->jit : &tally->native, outcome,
-		     weight);
-	else if (fb_is_excused(question, outcome))
-		note(fails ? &tally->excused_failing : &tally->excused_doubtful, outcome, weight);
-	else
-		note(fails ? &tally->failing : &tally->doubtful, outcome, weight);
+	if (!weight)
+		return;
+	if (fb_loads(outcome->verdict)) {
+		keep_heavier(outcome->verdict == FATBIN_VERDICT_JIT ? &tally->jit : &tally->native,
+			     outcome, weight);
+	} else if (excused) {
+		keep_heavier(fails ? &tally->excused_failing : &tally->excused_doubtful, outcome,
+			     weight);
+	} else {
+		keep_heavier(fails ? &tally->failing : &tally->doubtful, outcome, weight);
+		record_cause(question, tally, outcome);
+	}
 }
 
-/* One pick stands for a whole group, unless payloads have to be read. */
-static fb_status add_group(const struct fb_question *question, const struct fb_group *group,
-			   struct tally *tally, struct fatbin_error *error)
+/* The outcome of its fullest container stands for a group, unless payloads have to be read. */
+static fb_status count_group(const struct fb_question *question, const struct fb_group *group,
+			     struct fb_outcome outcome, struct tally *tally,
+			     struct fatbin_error *error)
 {
-	const fatbin_file *file = question->file;
-	struct fb_outcome outcome = fb_pick_unit(question, witness_of(file, group));
+	enum fb_excuse excuse;
 
 	if (!fb_needs_payload(question, &outcome)) {
-		add(question, tally, &outcome, group->count);
+		FB_TRY(fb_find_excuse(question, group, &outcome, &excuse, error));
+		count_outcome(question, tally, &outcome, group->count, excuse);
 		return FATBIN_OK;
 	}
 	for (size_t i = 0; i < group->count; i++) {
-		struct fb_container *member =
-			fb_container_at(file, file->units.grouped[group->first + i]);
-		enum fb_content content;
+		bool defines;
 
-		FB_TRY(fb_container_content(file, member, &content, NULL, error));
-		if (content < group->content)
+		FB_TRY(fb_member_defines(question->file, group, i, &defines, error));
+		if (!defines)
 			continue;
-		outcome = fb_pick_unit(question, member);
+		outcome = fb_pick_unit(question, fb_member_at(question->file, group, i));
 		FB_TRY(fb_check_payload(question, &outcome, error));
-		add(question, tally, &outcome, group->count);
+		count_outcome(question, tally, &outcome, group->count, false);
 	}
 	return FATBIN_OK;
 }
@@ -72,262 +85,294 @@ static bool serves(const struct tally *tally)
 	return tally->native.weight || tally->jit.weight;
 }
 
-static void decide(struct fb_judgement *judgement, enum fatbin_verdict verdict,
-		   const struct sample *sample)
-{
-	judgement->verdict = verdict;
-	judgement->outcome = sample->outcome;
-}
-
 /* For units that must all load. */
 static void conclude_all(const struct tally *tally, struct fb_judgement *judgement)
 {
 	const struct sample *doubt =
 		tally->doubtful.weight ? &tally->doubtful : &tally->excused_doubtful;
+	const struct sample *decisive = &tally->excused_failing;
 
-	if (tally->failing.weight) {
-		decide(judgement,
-		       serves(tally) || doubt->weight ? FATBIN_VERDICT_PARTIAL
-						      : FATBIN_VERDICT_FAILS,
-		       &tally->failing);
-	} else if (tally->doubtful.weight || (doubt->weight && !serves(tally))) {
-		decide(judgement, FATBIN_VERDICT_UNKNOWN, doubt);
-	} else if (serves(tally)) {
-		const struct sample *slowest = tally->jit.weight ? &tally->jit : &tally->native;
-
-		decide(judgement, slowest->outcome.verdict, slowest);
-		judgement->excused = tally->excused_failing.weight || doubt->weight;
-	} else if (tally->excused_failing.weight) {
-		decide(judgement, FATBIN_VERDICT_FAILS, &tally->excused_failing);
-	} else {
-		judgement->verdict = FATBIN_VERDICT_NONE;
-	}
+	if (tally->failing.weight)
+		decisive = &tally->failing;
+	else if (tally->doubtful.weight || (doubt->weight && !serves(tally)))
+		decisive = doubt;
+	else if (serves(tally))
+		decisive = tally->jit.weight ? &tally->jit : &tally->native;
+	judgement->outcome = decisive->outcome;
+	judgement->verdict = decisive->weight ? decisive->outcome.verdict : FATBIN_VERDICT_NONE;
+	if (tally->failing.weight && (serves(tally) || doubt->weight))
+		judgement->verdict = FATBIN_VERDICT_PARTIAL;
+	judgement->excused =
+		fb_loads(judgement->verdict) && (tally->excused_failing.weight || doubt->weight);
 }
 
-/* For units among which the program chooses. */
-static void conclude_any(const struct tally *tally, struct fb_judgement *judgement)
+/* Of units among which the program chooses, the one that fares best. */
+static const struct sample *best_choice(const struct tally *tally)
 {
-	const struct sample *order[] = { &tally->native,   &tally->jit,
-					 &tally->doubtful, &tally->excused_doubtful,
-					 &tally->failing,  &tally->excused_failing };
+	const struct sample *order[] = { &tally->native, &tally->jit, &tally->doubtful,
+					 &tally->excused_doubtful, &tally->failing };
 
-	judgement->verdict = FATBIN_VERDICT_NONE;
-	for (size_t i = FB_COUNT(order); i-- > 0;)
+	for (size_t i = 0; i < FB_COUNT(order); i++)
 		if (order[i]->weight)
-			decide(judgement, order[i]->outcome.verdict, order[i]);
+			return order[i];
+	return &tally->excused_failing;
 }
 
-static bool is_link_input(const fatbin_file *file, const struct fb_group *group)
+/* Counts a group that the program may choose. One with an image explains a failure best. */
+static fb_status count_choice(const struct fb_question *question, const struct fb_group *group,
+			      struct fb_outcome outcome, struct tally *choices,
+			      struct fatbin_error *error)
 {
-	return group->content >= FB_CONTENT_FUNCTIONS &&
-	       witness_of(file, group)->api.role == FATBIN_ROLE_INPUT;
+	if (outcome.verdict != FATBIN_VERDICT_FAILS || !outcome.image ||
+	    fb_needs_payload(question, &outcome))
+		return count_group(question, group, outcome, choices, error);
+	keep_heavier(&choices->failing, &outcome, question->file->containers.count + group->count);
+	return FATBIN_OK;
+}
+
+struct link_inputs {
+	struct tally kernels;
+	struct sample functions;   /* a unit of device functions that does not load */
+	struct fb_outcome stopper; /* an error that ends the whole link */
+};
+
+static fb_status count_link_inputs(const struct fb_question *question, struct link_inputs *inputs,
+				   struct fatbin_error *error)
+{
+	const fatbin_file *file = question->file;
+	struct fb_question strict = *question;
+
+	strict.flags |= FATBIN_CHECK_STRICT;
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		struct tally *kernels = &inputs->kernels;
+		struct tally own = { 0 };
+
+		if (!fb_is_link_input(question, group))
+			continue;
+		FB_TRY(count_group(&strict, group, fb_pick_unit(question, fb_fullest(file, group)),
+				   &own, error));
+		if (own.failing.weight && own.failing.outcome.cause != FB_CAUSE_NO_IMAGE)
+			inputs->stopper = own.failing.outcome;
+		if (group->content == FB_CONTENT_FUNCTIONS) {
+			keep_heavier(&inputs->functions, &own.failing.outcome, own.failing.weight);
+			keep_heavier(&inputs->functions, &own.doubtful.outcome,
+				     own.doubtful.weight);
+			continue;
+		}
+		keep_heavier(&kernels->jit, &own.native.outcome, own.native.weight);
+		keep_heavier(&kernels->jit, &own.jit.outcome, own.jit.weight);
+		keep_heavier(&kernels->failing, &own.failing.outcome, own.failing.weight);
+		keep_heavier(&kernels->doubtful, &own.doubtful.outcome, own.doubtful.weight);
+	}
+	return FATBIN_OK;
 }
 
 /*
  * When a device-linked container has no image, the driver links its inputs anew. It leaves out
  * those with no image, whose kernels then cannot be found; any other error stops the whole link.
  */
-static fb_status relink(const struct fb_question *question, const struct fb_outcome *linked,
+static fb_status relink(const struct fb_question *question, const struct fb_group *linked,
 			struct tally *tally, struct fatbin_error *error)
 {
-	struct fb_question strict = *question;
-	struct fb_outcome stopper = { 0 };
-	struct sample functions = { 0 };
-	struct tally inputs = { 0 };
+	struct link_inputs inputs = { 0 };
+	struct tally *kernels = &inputs.kernels;
+	enum fb_excuse excuse = FB_EXCUSE_NONE;
 
-	strict.flags |= FATBIN_CHECK_STRICT;
-	for (size_t i = 0; i < question->file->units.groups.count; i++) {
-		const struct fb_group *group = fb_group_at(question->file, i);
-		struct tally own = { 0 };
-
-		if (!is_link_input(question->file, group))
-			continue;
-		FB_TRY(add_group(&strict, group, &own, error));
-		if (own.failing.weight && own.failing.outcome.cause != FB_CAUSE_NO_IMAGE)
-			stopper = own.failing.outcome;
-		if (group->content == FB_CONTENT_FUNCTIONS) {
-			note(&functions, &own.failing.outcome, own.failing.weight);
-			note(&functions, &own.doubtful.outcome, own.doubtful.weight);
-			continue;
-		}
-		note(&inputs.jit, &own.native.outcome, own.native.weight);
-		note(&inputs.jit, &own.jit.outcome, own.jit.weight);
-		note(&inputs.failing, &own.failing.outcome, own.failing.weight);
-		note(&inputs.doubtful, &own.doubtful.outcome, own.doubtful.weight);
-	}
-	if (stopper.container) {
-		note(&tally->failing, &stopper, 1);
+	FB_TRY(count_link_inputs(question, &inputs, error));
+	if (inputs.stopper.container) {
+		count_outcome(question, tally, &inputs.stopper, 1, false);
 		return FATBIN_OK;
 	}
-	if (!inputs.jit.weight && !inputs.doubtful.weight)
-		inputs.failing = (struct sample){ 1, *linked };
-	/* Functions that are left out break the link only if some kernel calls them. */
-	if (functions.weight && !inputs.failing.weight) {
-		fb_doubt(&functions.outcome, FB_DOUBT_FUNCTIONS);
-		note(&tally->doubtful, &functions.outcome, 1);
+	if (!kernels->jit.weight && !kernels->doubtful.weight) {
+		kernels->failing =
+			(struct sample){ 1, fb_pick(question, fb_fullest(question->file, linked)) };
+		FB_TRY(fb_find_excuse(question, linked, &kernels->failing.outcome, &excuse, error));
 	}
-	inputs.failing.outcome.cuda_error = FB_CUDA_NO_SYMBOL;
-	inputs.jit.outcome.verdict = FATBIN_VERDICT_JIT;
-	note(&tally->jit, &inputs.jit.outcome, inputs.jit.weight);
-	note(&tally->doubtful, &inputs.doubtful.outcome, inputs.doubtful.weight);
-	if (inputs.failing.weight)
-		add(inputs.jit.weight ? &strict : question, tally, &inputs.failing.outcome,
-		    inputs.failing.weight);
+	/* Functions that are left out break the link only if some kernel calls them. */
+	if (inputs.functions.weight && !kernels->failing.weight) {
+		fb_doubt(&inputs.functions.outcome, FB_DOUBT_FUNCTIONS);
+		count_outcome(question, tally, &inputs.functions.outcome, 1, false);
+	}
+	kernels->failing.outcome.cuda_error = FB_CUDA_NO_SYMBOL;
+	kernels->jit.outcome.verdict = FATBIN_VERDICT_JIT;
+	count_outcome(question, tally, &kernels->jit.outcome, kernels->jit.weight, false);
+	count_outcome(question, tally, &kernels->doubtful.outcome, kernels->doubtful.weight, false);
+	count_outcome(question, tally, &kernels->failing.outcome, kernels->failing.weight, excuse);
 	return FATBIN_OK;
 }
 
-/* How many generations a container's SASS spans. Lowers *oldest to its oldest target. */
-static unsigned width_of(const fatbin_file *file, const struct fb_container *container,
-			 uint32_t *oldest)
-{
-	uint64_t generations = 0;
-	unsigned width = 0;
-
-	for (size_t i = 0; i < container->api.image_count; i++) {
-		const struct fatbin_target *target = fb_image_at(file, container, i)->api.target;
-		uint64_t bit = (uint64_t)1 << target->cc / 10 % 64;
-
-		if (target->code != FATBIN_CODE_SASS)
-			continue;
-		width += !(generations & bit);
-		generations |= bit;
-		*oldest = (uint32_t)fb_min(*oldest, target->cc);
-	}
-	return width;
-}
-
-static unsigned widest(const fatbin_file *file)
-{
-	uint32_t oldest = 0;
-	unsigned most = 0;
-
-	for (size_t i = 0; i < file->units.groups.count; i++) {
-		const struct fb_group *group = fb_group_at(file, i);
-		unsigned width =
-			group->counts ? width_of(file, witness_of(file, group), &oldest) : 0;
-
-		most = width > most ? width : most;
-	}
-	return most;
-}
-
-/* Tallies the groups that count and are at least so wide. Sets *oldest to their oldest SASS. */
-static fb_status tally_units(const struct fb_question *question, unsigned width, uint32_t *oldest,
-			     struct tally *tally, struct fb_judgement *judgement,
-			     struct fatbin_error *error)
+/* Counts the required units. With a width, only those that have it, as units to choose from. */
+static fb_status count_required(const struct fb_question *question, unsigned width,
+				struct tally *tally, bool *relinked, struct fatbin_error *error)
 {
 	const fatbin_file *file = question->file;
-	struct fb_outcome linked = { 0 };
+	const struct fb_group *linked = NULL;
 
-	*tally = (struct tally){ 0 };
-	*oldest = UINT32_MAX;
-	judgement->relinked = false;
 	for (size_t i = 0; i < file->units.groups.count; i++) {
 		const struct fb_group *group = fb_group_at(file, i);
 		struct fb_outcome outcome;
-		uint32_t own = UINT32_MAX;
 
-		if (!group->counts || width_of(file, witness_of(file, group), &own) < width)
+		if (fb_group_standing(question, group) != FB_STANDING_REQUIRED ||
+		    (width && fb_width_of(question, fb_fullest(file, group)) < width))
 			continue;
-		*oldest = (uint32_t)fb_min(*oldest, own);
-		if (fb_needs_relink(question, witness_of(file, group), &outcome)) {
-			judgement->relinked = true;
-			linked = outcome;
-		} else {
-			FB_TRY(add_group(question, group, tally, error));
+		outcome = fb_pick_unit(question, fb_fullest(file, group));
+		if (fb_needs_relink(&outcome))
+			linked = group;
+		else if (width)
+			FB_TRY(count_choice(question, group, outcome, tally, error));
+		else
+			FB_TRY(count_group(question, group, outcome, tally, error));
+	}
+	*relinked = linked != NULL;
+	return linked ? relink(question, linked, tally, error) : FATBIN_OK;
+}
+
+static fb_status count_choices(const struct fb_question *question, struct tally *choices,
+			       struct fatbin_error *error)
+{
+	const fatbin_file *file = question->file;
+
+	*choices = (struct tally){ 0 };
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+
+		if (fb_group_standing(question, group) == FB_STANDING_CHOICE)
+			FB_TRY(count_choice(question, group,
+					    fb_pick_unit(question, fb_fullest(file, group)),
+					    choices, error));
+	}
+	return FATBIN_OK;
+}
+
+/* All containers among which the program chooses count as one unit. */
+static fb_status count_best_choice(const struct fb_question *question, struct tally *tally,
+				   bool *chosen, struct fatbin_error *error)
+{
+	struct fb_question shallow = fb_without_deep(question);
+	const struct sample *best;
+	struct tally choices;
+
+	FB_TRY(count_choices(&shallow, &choices, error));
+	/* SASS settles it before any PTX is read. */
+	if (question->flags != shallow.flags && !choices.native.weight)
+		FB_TRY(count_choices(question, &choices, error));
+	best = best_choice(&choices);
+	*chosen = best->weight && !serves(tally) && !tally->causes;
+	count_outcome(question, tally, &best->outcome, best->weight != 0,
+		      best == &choices.excused_failing || best == &choices.excused_doubtful);
+	return FATBIN_OK;
+}
+
+static uint32_t oldest_sass_of_width(const struct fb_question *question, unsigned width)
+{
+	const fatbin_file *file = question->file;
+	uint32_t oldest = UINT32_MAX;
+
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *container = fb_fullest(file, group);
+
+		if (fb_group_standing(question, group) != FB_STANDING_REQUIRED ||
+		    fb_width_of(question, container) < width)
+			continue;
+		for (size_t k = 0; k < container->api.image_count; k++) {
+			const struct fatbin_target *target = fb_target_at(question, container, k);
+
+			if (target && target->code == FATBIN_CODE_SASS && target->cc < oldest)
+				oldest = target->cc;
 		}
 	}
-	return judgement->relinked ? relink(question, &linked, tally, error) : FATBIN_OK;
+	return oldest;
 }
 
 /*
  * NVIDIA's libraries hold narrow units that they use on some GPUs only. Their widest units show
  * which GPUs they support.
  */
-static fb_status judge_vendor(const struct fb_question *question, struct fb_judgement *judgement,
+static fb_status judge_widest(const struct fb_question *question, struct fb_judgement *judgement,
 			      struct fatbin_error *error)
 {
-	struct tally tally;
-	uint32_t oldest;
+	unsigned width = fb_greatest_width(question);
+	uint32_t oldest = oldest_sass_of_width(question, width);
+	struct fb_outcome *outcome = &judgement->outcome;
+	struct tally tally = { 0 };
 
-	FB_TRY(tally_units(question, widest(question->file), &oldest, &tally, judgement, error));
-	conclude_any(&tally, judgement);
+	FB_TRY(count_required(question, width, &tally, &judgement->relinked, error));
+	*outcome = best_choice(&tally)->outcome;
+	if (oldest != UINT32_MAX && question->cc < oldest && fb_loads(outcome->verdict))
+		*outcome = (struct fb_outcome){ .verdict = FATBIN_VERDICT_FAILS,
+						.cuda_error = FB_CUDA_NO_IMAGE,
+						.cause = FB_CAUSE_BELOW_SUPPORT,
+						.container = outcome->container };
+	judgement->verdict = outcome->verdict;
 	judgement->excused = true;
-	if (oldest != UINT32_MAX && question->cc < oldest && fb_loads(judgement->verdict)) {
-		judgement->verdict = FATBIN_VERDICT_FAILS;
-		judgement->outcome = (struct fb_outcome){ FATBIN_VERDICT_FAILS,
-							  FB_CUDA_NO_IMAGE,
-							  FB_CAUSE_NO_IMAGE,
-							  judgement->outcome.container,
-							  NULL,
-							  0 };
-	}
+	judgement->chosen = true;
 	return FATBIN_OK;
 }
 
-static fb_status judge_units(const struct fb_question *question, struct fb_judgement *judgement,
-			     struct fatbin_error *error)
+/* Whether some units load and others do not, by their headers. */
+static fb_status is_mixed(const struct fb_question *question, bool *mixed,
+			  struct fatbin_error *error)
 {
-	const fatbin_file *file = question->file;
-	bool vendor = (file->dispatches || question->flags & FATBIN_CHECK_VENDOR) &&
-		      !(question->flags & FATBIN_CHECK_STRICT);
-	struct fb_question shallow = *question;
-	struct tally tally;
-	uint32_t oldest;
+	struct fb_question shallow = fb_without_deep(question);
+	struct tally tally = { 0 };
+	bool relinked;
 
-	shallow.flags &= ~(uint64_t)FATBIN_CHECK_DEEP;
-	FB_TRY(tally_units(&shallow, 0, &oldest, &tally, judgement, error));
-	conclude_all(&tally, judgement);
-	if (vendor && !file->units.pooled && serves(&tally) &&
-	    (!fb_loads(judgement->verdict) || judgement->excused))
-		return judge_vendor(question, judgement, error);
-	/* Where one loading unit is enough, SASS settles it before any PTX is read. */
-	if (question->flags != shallow.flags && !(file->units.pooled && tally.native.weight))
-		FB_TRY(tally_units(question, 0, &oldest, &tally, judgement, error));
-	judgement->excused = false;
-	(file->units.pooled ? conclude_any : conclude_all)(&tally, judgement);
+	FB_TRY(count_required(&shallow, 0, &tally, &relinked, error));
+	*mixed = serves(&tally) &&
+		 (tally.causes || tally.excused_failing.weight || tally.excused_doubtful.weight);
 	return FATBIN_OK;
 }
 
-static struct fb_outcome check_driver(const struct fb_question *question)
+static bool is_unused_part(const struct fb_question *question, const struct fb_outcome *outcome)
 {
-	const struct fb_architecture *architecture = fb_architecture(question->cc);
-	struct fb_outcome outcome = {
-		FATBIN_VERDICT_FAILS, FB_CUDA_NO_DEVICE, FB_CAUSE_NONE, NULL, NULL, 0
-	};
-	uint32_t driver = question->driver;
+	uint64_t flags = question->flags & (FATBIN_CHECK_AS_PART | FATBIN_CHECK_STRICT);
 
-	if (driver < fb_driver_for_runtime(question->file->info.runtime_version)) {
-		outcome.cuda_error = FB_CUDA_OLD_DRIVER;
-		outcome.cause = FB_CAUSE_NEW_RUNTIME;
-	} else if (architecture && !question->driver_sees_it) {
-		/* A Jetson's last level can be raised by a compatibility package. */
-		if (architecture->last_driver && driver > architecture->last_driver &&
-		    architecture->board != FB_BOARD_TEGRA)
-			outcome.cause = FB_CAUSE_GPU_DROPPED;
-		else if (fb_release(driver)->ptx_isa < architecture->first_isa)
-			outcome.cause = FB_CAUSE_GPU_TOO_NEW;
+	return (outcome->cause == FB_CAUSE_NO_IMAGE || outcome->cause == FB_CAUSE_BELOW_SUPPORT) &&
+	       flags == FATBIN_CHECK_AS_PART && fb_is_guarded(question->file);
+}
+
+fb_status fb_judge_code(const struct fb_question *question, struct fb_judgement *judgement,
+			struct fb_outcome examples[FB_CAUSE_LIMIT], struct fatbin_error *error)
+{
+	struct tally tally = { .examples = examples };
+	bool mixed = false;
+
+	*judgement = (struct fb_judgement){ 0 };
+	if (fb_chooses_by_gpu(question))
+		FB_TRY(is_mixed(question, &mixed, error));
+	if (mixed) {
+		FB_TRY(judge_widest(question, judgement, error));
+	} else {
+		FB_TRY(count_required(question, 0, &tally, &judgement->relinked, error));
+		if (!question->file->units.has_units)
+			FB_TRY(count_best_choice(question, &tally, &judgement->chosen, error));
+		conclude_all(&tally, judgement);
 	}
-	return outcome;
+	if (is_unused_part(question, &judgement->outcome)) {
+		*judgement =
+			(struct fb_judgement){ .verdict = FATBIN_VERDICT_NONE, .excused = true };
+		return FATBIN_OK;
+	}
+	if (judgement->outcome.cause)
+		record_cause(question, &tally, &judgement->outcome);
+	judgement->causes = tally.causes;
+	return FATBIN_OK;
 }
 
 fb_status fb_judge(const struct fb_question *question, struct fb_judgement *judgement,
 		   struct fatbin_error *error)
 {
-	const struct fatbin_info *info = &question->file->info;
-	struct fb_outcome driver = check_driver(question);
+	struct fb_outcome driver = fb_check_runtime(question);
 
-	*judgement = (struct fb_judgement){ 0 };
-	if (driver.cause && (info->runtime || fatbin_targets_get(info->targets, 0))) {
-		judgement->verdict = FATBIN_VERDICT_FAILS;
-		judgement->outcome = driver;
-		return FATBIN_OK;
-	}
-	FB_TRY(judge_units(question, judgement, error));
-	if (question->file->guarded && judgement->outcome.cause == FB_CAUSE_NO_IMAGE &&
-	    (question->flags & (FATBIN_CHECK_AS_PART | FATBIN_CHECK_STRICT)) ==
-		    FATBIN_CHECK_AS_PART)
-		*judgement =
-			(struct fb_judgement){ .verdict = FATBIN_VERDICT_NONE, .excused = true };
+	if (!driver.cause)
+		driver = fb_check_gpu(question);
+	if (!driver.cause)
+		return fb_judge_code(question, judgement, NULL, error);
+	*judgement =
+		(struct fb_judgement){ .verdict = FATBIN_VERDICT_FAILS,
+				       .outcome = driver,
+				       .causes = FB_CAUSE_BIT(fb_public_cause(question, &driver)) };
 	return FATBIN_OK;
 }

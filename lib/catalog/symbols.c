@@ -1,0 +1,149 @@
+#include "catalog/symbols.h"
+
+#include "base/bytes.h"
+#include "catalog/gpus.h"
+
+#define MENTIONS(name, words) mentions(name, words, FB_COUNT(words))
+
+static const struct {
+	const char *name;
+	uint32_t cc;
+} generations[] = {
+	{ "kepler", 30 }, { "maxwell", 50 }, { "pascal", 60 }, { "volta", 70 },
+	{ "turing", 75 }, { "ampere", 80 },  { "hopper", 90 }, { "blackwell", 100 },
+};
+
+static bool mentions(const char *name, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (fb_after(name, words[i]))
+			return true;
+	return false;
+}
+
+bool fb_is_incidental_variable(const char *name)
+{
+	static const char *const prefixes[] = {
+		"$",	     ".",	 "_param",	   "__nv_",	 "__cudart",
+		"__unnamed", "mrg32k3a", "precalc_xorwow", "__cr_lgamma"
+	};
+	static const char *const namespaces[] = { "4cuda", "6thrust", "3cub", "4cute" };
+
+	for (size_t i = 0; i < FB_COUNT(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return !*name || (strstr(name, "_INTERNAL_") && MENTIONS(name, namespaces));
+}
+
+/* Releases 8.0, 12.9 and 13.0 all have this function. */
+bool fb_is_device_runtime(const char *name)
+{
+	return strstr(name, "TranslateError") && strstr(name, "cnprt");
+}
+
+/* Steps over "6marlin", which it returns with its length. NULL if no such part is next. */
+static const char *next_part(const char **name, size_t *length)
+{
+	const char *part;
+	unsigned number;
+
+	part = fb_read_number(*name + (**name == 'L'), &number);
+	if (!part || !number || strnlen(part, number) < number)
+		return NULL;
+	*length = number;
+	*name = part + number;
+	return part;
+}
+
+/* The kernel's own name, without its namespaces and arguments. */
+static const char *last_part(const char *name, size_t *length)
+{
+	const char *last = name;
+	const char *part;
+	bool nested;
+
+	*length = strlen(name);
+	if (strncmp(name, "_Z", 2) != 0)
+		return name;
+	nested = name[2] == 'N';
+	name += nested ? 3 : 2;
+	do {
+		part = next_part(&name, length);
+		last = part ? part : last;
+	} while (part && nested);
+	return last;
+}
+
+bool fb_is_placeholder_kernel(const char *name)
+{
+	static const char *const words[] = { "empty", "dummy", "noop",	  "no_op",  "nop_",
+					     "null",  "warm",  "nothing", "default" };
+	size_t length;
+	const char *own = last_part(name, &length);
+
+	for (size_t i = 0; i < FB_COUNT(words); i++) {
+		const char *end = fb_after(own, words[i]);
+
+		if (end && end <= own + length)
+			return true;
+	}
+	return false;
+}
+
+enum fb_vendor_likeness fb_vendor_likeness(const char *name)
+{
+	static const char *const only_vendor[] = { "cublas",  "cudnn",	 "xmma",    "nvjet",
+						   "_sgemm_", "_dgemm_", "_cgemm_", "_zgemm_" };
+	static const char *const like_vendor[] = { "gemm",     "gemv", "cutlass", "cusparse",
+						   "cusolver", "cask", "fft",	  "nccl" };
+
+	if (MENTIONS(name, only_vendor))
+		return FB_ONLY_VENDOR;
+	return MENTIONS(name, like_vendor) ? FB_LIKE_VENDOR : FB_UNLIKE_VENDOR;
+}
+
+/* Reads "sm90" or "SM_90". Returns what follows, or NULL. */
+static const char *read_sm(const char *text, unsigned *cc)
+{
+	text = fb_after_prefix(text, "sm");
+	return text ? fb_read_number(text + (*text == '_'), cc) : NULL;
+}
+
+uint32_t fb_kernel_stem(const char *name)
+{
+	uint32_t hash = 2166136261U;
+	size_t length;
+	const char *own = last_part(name, &length);
+	unsigned cc;
+
+	if (strncmp(name, "_ZN3cub", 7) == 0 || strncmp(name, "_ZN6thrust", 10) == 0)
+		return 0;
+	for (const char *at = own; at < own + length;) {
+		const char *after = read_sm(at, &cc);
+
+		hash = (hash ^ (uint8_t)*at) * 16777619U;
+		at = after ? after : at + 1;
+	}
+	return hash | 1;
+}
+
+uint32_t fb_named_cc(const char *name)
+{
+	uint32_t highest = 0;
+
+	for (const char *at = name; *at; at++) {
+		unsigned cc;
+
+		if (!read_sm(at, &cc))
+			continue;
+		/* In a mangled name, the length of the next part may follow at once. */
+		while (cc >= FB_LARGEST_CC)
+			cc /= 10;
+		if (fb_architecture(cc) && cc >= 30 && cc > highest)
+			highest = cc;
+	}
+	for (size_t i = 0; i < FB_COUNT(generations); i++)
+		if (generations[i].cc > highest && fb_after(name, generations[i].name))
+			highest = generations[i].cc;
+	return highest;
+}

@@ -1,0 +1,35 @@
+/* What the name of a kernel, function or variable says of it. Names are mangled. */
+#ifndef FB_SYMBOLS_H
+#define FB_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Headers leave such variables in every unit that includes them, and no program asks for them. */
+bool fb_is_incidental_variable(const char *name);
+
+/* A function that only NVIDIA's device runtime defines. */
+bool fb_is_device_runtime(const char *name);
+
+/* CUB's probe for the PTX version, and other kernels that are meant to do nothing. */
+bool fb_is_placeholder_kernel(const char *name);
+
+enum fb_vendor_likeness {
+	FB_UNLIKE_VENDOR,
+	FB_LIKE_VENDOR, /* a name that NVIDIA's libraries would use, and so might others */
+	FB_ONLY_VENDOR,
+};
+
+enum fb_vendor_likeness fb_vendor_likeness(const char *name);
+
+/*
+ * A hash of a kernel's name without its template arguments, parameters and "sm80", so that builds
+ * of one kernel for different GPUs share it. 0 for the kernels of CUB and Thrust, which any unit
+ * has.
+ */
+uint32_t fb_kernel_stem(const char *name);
+
+/* The highest compute capability that a name mentions, as "Sm90" or "hopper" do; or 0. */
+uint32_t fb_named_cc(const char *name);
+
+#endif

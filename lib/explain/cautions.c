@@ -1,0 +1,54 @@
+/* The risks of one file in words. */
+#include "explain/wording.h"
+
+static void say_symbols(const struct fb_risk *risk, struct fb_text *text)
+{
+	for (size_t i = 0; risk->symbols[i]; i++)
+		fb_text_add(text, "%s%s", i ? ", " : "", risk->symbols[i]);
+}
+
+static void say_optional(const struct fb_risk *risk, struct fb_text *text)
+{
+	bool one = risk->count == 1;
+
+	fb_text_add(text, "%llu of its units, built for ", (unsigned long long)risk->count);
+	fb_targets_describe(&risk->built_for, text);
+	fb_text_add(text,
+		    ", %s no image for this GPU. That looks deliberate; a program that uses %s "
+		    "here all the same gets \"no kernel image is available\".",
+		    one ? "has" : "have", one ? "it" : "them");
+	if (!risk->symbols[0])
+		return;
+	fb_text_add(text, " %s ", one ? "It holds" : "They hold");
+	say_symbols(risk, text);
+	fb_text_add(text, ".");
+}
+
+static void word_risk(struct fb_store *store, const struct fb_assessment *assessment,
+		      const struct fb_risk *risk, struct fatbin_caution *caution)
+{
+	struct fb_list remedies = { 0 };
+	struct fb_list symbols = { 0 };
+	struct fb_text text = { 0 };
+
+	(void)assessment;
+	say_optional(risk, &text);
+	for (size_t i = 0; risk->symbols[i]; i++)
+		fb_list_add(store, &symbols, fb_store_string(store, risk->symbols[i]));
+	*caution = (struct fatbin_caution){ .kind = risk->kind,
+					    .text = fb_store_text(store, &text),
+					    .symbols = fb_list_items(&symbols),
+					    .remedies = fb_list_items(&remedies) };
+}
+
+void fb_add_cautions(struct fb_store *store, struct fb_list *list,
+		     const struct fb_assessment *assessment)
+{
+	for (size_t i = 0; i < assessment->risks.count; i++) {
+		struct fatbin_caution *caution = fb_store_alloc(store, sizeof(*caution));
+
+		if (caution)
+			word_risk(store, assessment, fb_risk_at(assessment, i), caution);
+		fb_list_add(store, list, caution);
+	}
+}

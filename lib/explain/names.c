@@ -1,0 +1,74 @@
+/* The names of the public enums, and the order of verdicts. */
+#include "base/bytes.h"
+#include "fatbin.h"
+
+#define NAME_IN(names, value) ((size_t)(value) < FB_COUNT(names) ? (names)[value] : "unknown")
+
+const char *fatbin_verdict_name(enum fatbin_verdict verdict)
+{
+	static const char *const names[] = {
+		"unknown", "native", "jit", "partial", "fails", "none"
+	};
+
+	return NAME_IN(names, verdict);
+}
+
+const char *fatbin_cause_name(enum fatbin_cause cause)
+{
+	static const char *const names[] = {
+		[FATBIN_CAUSE_NONE] = "none",
+		[FATBIN_CAUSE_GPU_TOO_OLD] = "gpu-too-old",
+		[FATBIN_CAUSE_NO_IMAGE] = "no-image",
+		[FATBIN_CAUSE_JIT_DISABLED] = "jit-disabled",
+		[FATBIN_CAUSE_JIT_FORCED] = "jit-forced",
+		[FATBIN_CAUSE_PTX_TOO_NEW] = "ptx-too-new",
+		[FATBIN_CAUSE_PTX_TOO_OLD] = "ptx-too-old",
+		[FATBIN_CAUSE_PTX_NOT_ASCII] = "ptx-not-ascii",
+		[FATBIN_CAUSE_PTX_32_BIT] = "ptx-32-bit",
+		[FATBIN_CAUSE_CUBIN_TOO_NEW] = "cubin-too-new",
+		[FATBIN_CAUSE_COMPRESSION] = "compression",
+		[FATBIN_CAUSE_CONCATENATED] = "concatenated",
+		[FATBIN_CAUSE_RUNTIME_TOO_NEW] = "runtime-too-new",
+		[FATBIN_CAUSE_GPU_DROPPED] = "gpu-dropped",
+		[FATBIN_CAUSE_GPU_TOO_NEW] = "gpu-too-new",
+		[FATBIN_CAUSE_IN_DOUBT] = "in-doubt",
+		[FATBIN_CAUSE_NOT_LINKED] = "not-linked",
+		[FATBIN_CAUSE_UNREADABLE] = "unreadable",
+		[FATBIN_CAUSE_LIBRARY_MISSING] = "library-missing",
+		[FATBIN_CAUSE_COMPILER] = "compiler",
+		[FATBIN_CAUSE_STUB_DRIVER] = "stub-driver",
+	};
+
+	return NAME_IN(names, cause);
+}
+
+const char *fatbin_remedy_kind_name(enum fatbin_remedy_kind kind)
+{
+	static const char *const names[] = { "driver",	  "install",	 "rebuild", "environment",
+					     "other-gpu", "other-build", "compat",  "edit" };
+
+	return NAME_IN(names, kind);
+}
+
+const char *fatbin_caution_kind_name(enum fatbin_caution_kind kind)
+{
+	static const char *const names[] = { "optional", "stubs", "compiler", "host", "runtime" };
+
+	return NAME_IN(names, kind);
+}
+
+static int gravity(enum fatbin_verdict verdict)
+{
+	static const int ranks[] = {
+		[FATBIN_VERDICT_NONE] = 0,    [FATBIN_VERDICT_NATIVE] = 1,
+		[FATBIN_VERDICT_JIT] = 2,     [FATBIN_VERDICT_UNKNOWN] = 3,
+		[FATBIN_VERDICT_PARTIAL] = 4, [FATBIN_VERDICT_FAILS] = 5,
+	};
+
+	return ranks[(size_t)verdict < FB_COUNT(ranks) ? verdict : 0];
+}
+
+enum fatbin_verdict fatbin_verdict_worse(enum fatbin_verdict a, enum fatbin_verdict b)
+{
+	return gravity(b) > gravity(a) ? b : a;
+}

@@ -1,0 +1,77 @@
+/* All that is found out about one file on one GPU, as data. lib/explain puts it into words. */
+#ifndef FB_ASSESS_H
+#define FB_ASSESS_H
+
+#include "match/match.h"
+
+#define FB_REMEDY_BIT(kind) (1U << (kind))
+#define FB_MAX_QUOTED_KERNELS 3
+
+/* One cause, and the units that have it. */
+struct fb_problem {
+	enum fatbin_cause cause;
+	struct fb_outcome example;
+	uint32_t driver;	  /* the level it shows under: not the GPU's, if that is unfit */
+	size_t units;		  /* 0 if all have it */
+	fatbin_targets built_for; /* the targets of those units */
+	const char *symbol;	  /* a kernel or variable of one of them, or NULL */
+	unsigned remedies;	  /* FB_REMEDY_BIT() of each kind that removes it */
+};
+
+/* A risk that is not known to be a failure. */
+struct fb_risk {
+	enum fatbin_caution_kind kind;
+	size_t count;		  /* OPTIONAL: units. STUBS: kernels that were found */
+	fatbin_targets built_for; /* OPTIONAL: their targets. STUBS: those that were picked */
+	const char *symbols[FB_MAX_QUOTED_KERNELS + 1]; /* ends with NULL */
+	char suffix;					/* STUBS: of the target to add */
+};
+
+/* What the newest driver that supports the GPU would change. */
+enum fb_driver_effect {
+	FB_DRIVER_CHANGES_NOTHING,
+	FB_DRIVER_MAY_HELP,
+	FB_DRIVER_IS_NOT_ENOUGH, /* it removes a cause, and still nothing loads */
+	FB_DRIVER_MENDS_SOME,
+	FB_DRIVER_MENDS_ALL,
+};
+
+/* It borrows the file's inventory, the GPU with its machine, and the options' target. */
+struct fb_assessment {
+	struct fb_question question;
+	struct fb_judgement judgement;
+	const struct fatbin_gpu *gpu;
+	enum fatbin_cause cause;		/* that of the first problem */
+	uint32_t causes;			/* FB_CAUSE_BIT() of all problems */
+	uint32_t mendable;			/* of those that another driver removes */
+	const struct fb_release *oldest_driver; /* under which all of the file loads, or NULL */
+	/* The oldest driver that removes every cause which a driver can remove, or NULL. */
+	const struct fb_release *mending_driver;
+	enum fb_driver_effect driver_effect;
+
+	/* FATBIN_CHECK_BRIEF leaves the rest empty, but for one problem without units. */
+	const struct fatbin_gpu *other_gpu; /* of the same computer, on which it loads */
+	bool environment_is_enough;	    /* it loads once the JIT variables are unset */
+	size_t units;			    /* that count; known if a problem has a number */
+	struct fb_problem *problems;
+	size_t problem_count;
+	struct fb_array risks; /* of struct fb_risk */
+	struct fb_pool pool;
+
+	/* The caller may set this before fb_explain(), so that commands can name the file. */
+	const char *path;
+};
+
+/* Does all the reading of payloads that a result needs. */
+fb_status fb_assess(const fatbin_file *file, const struct fatbin_gpu *gpu,
+		    const struct fatbin_check_options *options, struct fb_assessment **assessment,
+		    struct fatbin_error *error);
+
+void fb_assessment_free(struct fb_assessment *assessment);
+
+static inline struct fb_risk *fb_risk_at(const struct fb_assessment *assessment, size_t index)
+{
+	return (struct fb_risk *)assessment->risks.items + index;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* What the names of its kernels say of a group of units. A sample is read, once. */
+#include "catalog/symbols.h"
+#include "inventory/payload.h"
+#include "match/units.h"
+
+#define MAX_SAMPLED_UNITS 12
+#define MAX_SAMPLED_BYTES (16 * FB_MIB)
+
+enum mark {
+	MARK_READ = 1,
+	MARK_SEVERAL = 2,
+	MARK_ONLY_VENDOR = 4,
+	MARK_UNLIKE_VENDOR = 8,
+	MARK_MORE_STEMS = 16,
+};
+
+struct sample {
+	unsigned marks;
+	uint32_t stems[FB_MAX_STEMS];
+	size_t units;
+	uint64_t bytes;
+	/* Of the unit that is being read. */
+	bool has_kernel;
+	enum fb_vendor_likeness likeness;
+};
+
+static void remember_stem(struct sample *sample, uint32_t stem)
+{
+	size_t at = 0;
+
+	while (at < FB_MAX_STEMS && sample->stems[at] && sample->stems[at] != stem)
+		at++;
+	if (at < FB_MAX_STEMS)
+		sample->stems[at] = stem;
+	else
+		sample->marks |= MARK_MORE_STEMS;
+}
+
+static int sample_symbol(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,
+			 void *context)
+{
+	struct sample *sample = context;
+	uint32_t stem;
+
+	if (kind != FB_SYMBOL_KERNEL)
+		return 0;
+	sample->has_kernel = true;
+	if (sample->likeness != FB_ONLY_VENDOR) {
+		enum fb_vendor_likeness likeness = fb_vendor_likeness(symbol->name);
+
+		sample->likeness = likeness > sample->likeness ? likeness : sample->likeness;
+	}
+	stem = fb_kernel_stem(symbol->name);
+	if (stem)
+		remember_stem(sample, stem);
+	return 0;
+}
+
+static const struct fb_image *smallest_readable(const fatbin_file *file,
+						const struct fb_container *container)
+{
+	const struct fb_image *best = NULL;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, container, i);
+		enum fatbin_code code = image->api.target->code;
+
+		if (!image->api.opaque && (code == FATBIN_CODE_SASS || code == FATBIN_CODE_PTX) &&
+		    (!best || image->api.size < best->api.size))
+			best = image;
+	}
+	return best;
+}
+
+static fb_status sample_unit(const fatbin_file *file, const struct fb_container *container,
+			     struct sample *sample, struct fatbin_error *error)
+{
+	const struct fb_image *image = smallest_readable(file, container);
+
+	if (!image)
+		return FATBIN_OK;
+	sample->has_kernel = false;
+	sample->likeness = FB_UNLIKE_VENDOR;
+	sample->bytes += image->api.size;
+	FB_TRY(fb_image_symbols(file, container, image, sample_symbol, sample, NULL, error));
+	if (!sample->has_kernel)
+		return FATBIN_OK;
+	if (++sample->units > 1)
+		sample->marks |= MARK_SEVERAL;
+	if (sample->likeness != FB_LIKE_VENDOR)
+		sample->marks |=
+			sample->likeness == FB_ONLY_VENDOR ? MARK_ONLY_VENDOR : MARK_UNLIKE_VENDOR;
+	return FATBIN_OK;
+}
+
+/* A program's own objects are linked before its libraries, so the first in the file is read too. */
+static fb_status sample_group(const fatbin_file *file, const struct fb_group *group,
+			      struct sample *sample, struct fatbin_error *error)
+{
+	const size_t *members = file->units.grouped + group->first;
+	size_t earliest = 0;
+
+	for (size_t i = 1; i < group->count; i++)
+		if (members[i] < members[earliest])
+			earliest = i;
+	FB_TRY(sample_unit(file, fb_member_at(file, group, earliest), sample, error));
+	for (size_t i = 0; i < group->count && sample->units < MAX_SAMPLED_UNITS &&
+			   (sample->bytes < MAX_SAMPLED_BYTES || sample->units == 1);
+	     i++)
+		if (i != earliest)
+			FB_TRY(sample_unit(file, fb_member_at(file, group, i), sample, error));
+	return FATBIN_OK;
+}
+
+/* Threads that get here at once store the same values. */
+fb_status fb_group_evidence(const fatbin_file *file, const struct fb_group *group,
+			    struct fb_evidence *evidence, struct fatbin_error *error)
+{
+	struct fb_kernel_digest *digest = (struct fb_kernel_digest *)&group->kernels;
+	unsigned marks = atomic_load(&digest->marks);
+
+	if (!marks) {
+		struct sample sample = { .marks = MARK_READ };
+
+		FB_TRY(sample_group(file, group, &sample, error));
+		for (size_t i = 0; i < FB_MAX_STEMS; i++)
+			atomic_store(&digest->stems[i], sample.stems[i]);
+		marks = sample.marks;
+		atomic_store(&digest->marks, marks);
+	}
+	evidence->several = marks & MARK_SEVERAL;
+	evidence->only_vendor = marks & MARK_ONLY_VENDOR;
+	evidence->unlike_vendor = marks & MARK_UNLIKE_VENDOR;
+	evidence->more_stems = marks & MARK_MORE_STEMS;
+	for (size_t i = 0; i < FB_MAX_STEMS; i++)
+		evidence->stems[i] = atomic_load(&digest->stems[i]);
+	return FATBIN_OK;
+}

@@ -1,0 +1,366 @@
+/*
+ * Units that have no image on purpose. Being built for fewer GPUs than the rest is no excuse, since
+ * a build mistake looks the same: each rule wants a sign that a mistake would not leave.
+ */
+#include "match/units.h"
+
+/* A file with more different lists of images gets only the excuse of its suffixes. */
+#define MAX_LISTS 128
+
+/* So many lists that lack a part of the main one show that targets are set unit by unit. */
+#define HABIT_OF_NARROW_LISTS 3
+
+/* A group of required units. Groups can differ in other ways than their targets. */
+struct list {
+	const struct fb_group *group;
+	const struct fb_container *container;
+	uint64_t targets; /* a digest */
+	size_t units;	  /* of all groups with these targets */
+	bool repeated;	  /* an earlier group has them too */
+	bool narrow;	  /* it lacks SASS that the main list has */
+};
+
+struct layout {
+	const struct fb_question *question;
+	struct list lists[MAX_LISTS];
+	size_t count;
+	const struct list *main; /* the commonest that spans several generations, or NULL */
+	struct fatbin_error *error;
+};
+
+/* Programs that ship a unit for 'a' or 'f' targets alone ask for the GPU before they use it. */
+static bool has_only_suffixed(const struct fb_question *question,
+			      const struct fb_container *container)
+{
+	bool suffixed[2] = { false };
+	bool plain[2] = { false };
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+
+		if (target && (target->code == FATBIN_CODE_SASS || target->code == FATBIN_CODE_PTX))
+			(target->suffix ? suffixed : plain)[target->code == FATBIN_CODE_PTX] = true;
+	}
+	return !plain[0] && (suffixed[0] || (suffixed[1] && !plain[1]));
+}
+
+static uint64_t digest_targets(const struct fb_question *question,
+			       const struct fb_container *container)
+{
+	uint64_t digest = 0;
+
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+		uint64_t key;
+
+		if (!target)
+			continue;
+		key = (uint64_t)target->cc << 16 | target->code << 8 | (uint8_t)target->suffix;
+		key *= 0x9e3779b97f4a7c15U;
+		digest += (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
+	}
+	return digest;
+}
+
+static bool has_target_for(const struct fb_question *question, const struct fb_container *container,
+			   uint32_t cc)
+{
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, container, i);
+
+		if (target && target->cc == cc)
+			return true;
+	}
+	return false;
+}
+
+static bool lacks_sass_of(const struct fb_question *question, const struct fb_container *container,
+			  const struct fb_container *other)
+{
+	for (size_t i = 0; i < other->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, other, i);
+
+		if (target && target->code == FATBIN_CODE_SASS &&
+		    !has_target_for(question, container, target->cc))
+			return true;
+	}
+	return false;
+}
+
+/* The digest settles a tie, so that the order of the groups decides nothing. */
+static bool is_commoner(const struct list *list, const struct list *other)
+{
+	return !other || list->units > other->units ||
+	       (list->units == other->units && list->targets > other->targets);
+}
+
+static void find_main_list(struct layout *layout)
+{
+	const struct fb_question *question = layout->question;
+	struct list *end = layout->lists + layout->count;
+
+	for (struct list *list = layout->lists; list < end; list++) {
+		for (const struct list *other = layout->lists; other < end; other++) {
+			if (other->targets != list->targets)
+				continue;
+			list->units += other->group->count;
+			list->repeated |= other < list;
+		}
+		if (is_commoner(list, layout->main) && fb_width_of(question, list->container) > 1 &&
+		    !has_only_suffixed(question, list->container))
+			layout->main = list;
+	}
+	for (struct list *list = layout->lists; layout->main && list < end; list++)
+		list->narrow = lacks_sass_of(question, list->container, layout->main->container);
+}
+
+/* Leaves the layout empty if the file has too many lists. */
+static void lay_out(const struct fb_question *question, struct layout *layout,
+		    struct fatbin_error *error)
+{
+	const fatbin_file *file = question->file;
+
+	layout->question = question;
+	layout->error = error;
+	layout->count = 0;
+	layout->main = NULL;
+	if (file->units.groups.count > MAX_LISTS)
+		return;
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *container = fb_fullest(file, group);
+
+		if (fb_group_standing(question, group) == FB_STANDING_REQUIRED &&
+		    !container->api.loose)
+			layout->lists[layout->count++] =
+				(struct list){ .group = group,
+					       .container = container,
+					       .targets = digest_targets(question, container) };
+	}
+	find_main_list(layout);
+}
+
+static fb_status evidence_of(const struct layout *layout, const struct list *list,
+			     struct fb_evidence *evidence)
+{
+	return fb_group_evidence(layout->question->file, list->group, evidence, layout->error);
+}
+
+/* A file that hides the library's entry points still shows the names of its kernels. */
+static fb_status embeds_vendor(const struct layout *layout, bool *embeds)
+{
+	size_t found = 0;
+
+	*embeds = layout->question->origin == FB_ORIGIN_EMBEDS_VENDOR;
+	for (size_t i = 0; !*embeds && i < layout->count; i++) {
+		const struct list *list = &layout->lists[i];
+		struct fb_evidence evidence;
+
+		if (!list->narrow || list->group->count < 2)
+			continue;
+		FB_TRY(evidence_of(layout, list, &evidence));
+		found += evidence.only_vendor && evidence.several;
+		*embeds = found > 1;
+	}
+	return FATBIN_OK;
+}
+
+static bool widest_has_image(const struct layout *layout)
+{
+	const struct fb_question *question = layout->question;
+	unsigned widest = fb_greatest_width(question);
+
+	for (size_t i = 0; widest > 1 && i < layout->count; i++)
+		if (fb_width_of(question, layout->lists[i].container) == widest &&
+		    fb_has_image(question, layout->lists[i].container))
+			return true;
+	return false;
+}
+
+/* The program's own units get no excuse from the library beside them. */
+static fb_status belongs_to_vendor(const struct layout *layout, const struct list *list,
+				   bool *belongs)
+{
+	struct fb_evidence evidence;
+
+	*belongs = false;
+	if (!widest_has_image(layout))
+		return FATBIN_OK;
+	FB_TRY(evidence_of(layout, list, &evidence));
+	if (evidence.unlike_vendor || !evidence.stems[0])
+		return FATBIN_OK;
+	return embeds_vendor(layout, belongs);
+}
+
+static bool shares_a_target(const struct fb_question *question, const struct fb_container *a,
+			    const struct fb_container *b)
+{
+	for (size_t i = 0; i < a->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(question, a, i);
+
+		if (target && has_target_for(question, b, target->cc))
+			return true;
+	}
+	return false;
+}
+
+static bool has_stems_of(const struct fb_evidence *evidence, const struct fb_evidence *wanted)
+{
+	for (size_t i = 0; i < FB_MAX_STEMS && wanted->stems[i]; i++) {
+		size_t at = 0;
+
+		while (at < FB_MAX_STEMS && evidence->stems[at] != wanted->stems[i])
+			at++;
+		if (at == FB_MAX_STEMS)
+			return false;
+	}
+	return wanted->stems[0] && !wanted->more_stems;
+}
+
+/*
+ * Other narrow units have the same kernels for this GPU, and none of these units' targets. A unit
+ * that has lost targets by mistake still shares the rest with the units of its kind.
+ */
+static fb_status has_counterpart(const struct layout *layout, const struct list *list, bool *found)
+{
+	const struct fb_question *question = layout->question;
+
+	*found = false;
+	for (size_t i = 0; !*found && i < layout->count; i++) {
+		const struct list *other = &layout->lists[i];
+		struct fb_evidence theirs;
+		struct fb_evidence ours;
+
+		if (!other->narrow || !fb_has_image(question, other->container) ||
+		    shares_a_target(question, list->container, other->container))
+			continue;
+		FB_TRY(evidence_of(layout, list, &ours));
+		FB_TRY(evidence_of(layout, other, &theirs));
+		*found = has_stems_of(&theirs, &ours);
+	}
+	return FATBIN_OK;
+}
+
+/* Whether the units serve every GPU of the main list from their oldest on, in two generations. */
+static bool only_start_later(const struct layout *layout, const struct list *list)
+{
+	const struct fb_container *main = layout->main->container;
+	struct fb_question later = *layout->question;
+	uint32_t oldest = fb_oldest_target(&later, list->container);
+	bool spans = false;
+
+	if (oldest <= later.cc)
+		return false;
+	for (size_t i = 0; i < main->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(&later, main, i);
+
+		if (!target || target->cc < oldest)
+			continue;
+		later.cc = target->cc;
+		if (!fb_has_image(&later, list->container))
+			return false;
+		spans |= target->cc / 10 != oldest / 10;
+	}
+	return spans;
+}
+
+/* Several units need a later GPU, in a file whose makers set targets unit by unit. */
+static fb_status needs_later_gpu(const struct layout *layout, const struct list *list, bool *needs)
+{
+	size_t narrow_lists = 0;
+	size_t units = 0;
+
+	*needs = false;
+	for (size_t i = 0; i < layout->count; i++)
+		narrow_lists += layout->lists[i].narrow && !layout->lists[i].repeated;
+	if (list->units < 2 || narrow_lists < HABIT_OF_NARROW_LISTS ||
+	    !only_start_later(layout, list))
+		return FATBIN_OK;
+	for (size_t i = 0; i < layout->count; i++) {
+		struct fb_evidence evidence;
+
+		if (layout->lists[i].targets != list->targets)
+			continue;
+		FB_TRY(evidence_of(layout, &layout->lists[i], &evidence));
+		units += evidence.several ? 2 : 1;
+	}
+	*needs = units > 1;
+	return FATBIN_OK;
+}
+
+static fb_status excuse_list(const struct layout *layout, const struct list *list,
+			     enum fb_excuse *excuse)
+{
+	bool found;
+
+	FB_TRY(belongs_to_vendor(layout, list, &found));
+	if (found) {
+		*excuse = FB_EXCUSE_VENDOR;
+		return FATBIN_OK;
+	}
+	if (!list->narrow || layout->main->units < 2 ||
+	    !fb_has_image(layout->question, layout->main->container))
+		return FATBIN_OK;
+	FB_TRY(has_counterpart(layout, list, &found));
+	if (!found)
+		FB_TRY(needs_later_gpu(layout, list, &found));
+	*excuse = found ? FB_EXCUSE_GUESS : FB_EXCUSE_NONE;
+	return FATBIN_OK;
+}
+
+/* A program whose loose modules have different targets chooses among them. */
+static bool other_loose_code_fits(const struct fb_question *question)
+{
+	const fatbin_file *file = question->file;
+
+	for (size_t i = 0; i < fb_min(file->units.groups.count, MAX_LISTS); i++) {
+		const struct fb_container *container = fb_fullest(file, fb_group_at(file, i));
+
+		if (container->api.loose && fb_has_image(question, container))
+			return true;
+	}
+	return false;
+}
+
+fb_status fb_find_excuse(const struct fb_question *question, const struct fb_group *group,
+			 const struct fb_outcome *outcome, enum fb_excuse *excuse,
+			 struct fatbin_error *error)
+{
+	const struct fb_container *container = outcome->container;
+	struct layout layout;
+
+	*excuse = FB_EXCUSE_NONE;
+	if (question->flags & FATBIN_CHECK_STRICT ||
+	    (outcome->cause != FB_CAUSE_NO_IMAGE && outcome->cause != FB_DOUBT_SIBLING))
+		return FATBIN_OK;
+	if (has_only_suffixed(question, container)) {
+		*excuse = FB_EXCUSE_SUFFIX;
+		return FATBIN_OK;
+	}
+	if (question->file->units.groups.count < 2 || fb_chooses_by_gpu(question) ||
+	    fb_has_image(question, container))
+		return FATBIN_OK;
+	if (container->api.loose) {
+		*excuse = other_loose_code_fits(question) ? FB_EXCUSE_GUESS : FB_EXCUSE_NONE;
+		return FATBIN_OK;
+	}
+	lay_out(question, &layout, error);
+	for (size_t i = 0; i < layout.count; i++)
+		if (layout.lists[i].group == group)
+			return excuse_list(&layout, &layout.lists[i], excuse);
+	return FATBIN_OK;
+}
+
+fb_status fb_read_evidence(const fatbin_file *file, struct fatbin_error *error)
+{
+	struct fb_question question = { .file = file };
+	struct fb_evidence evidence;
+	struct layout layout;
+
+	if (fb_origin_of(file) == FB_ORIGIN_VENDOR)
+		return FATBIN_OK;
+	lay_out(&question, &layout, error);
+	for (size_t i = 0; layout.count > 1 && i < layout.count; i++)
+		FB_TRY(evidence_of(&layout, &layout.lists[i], &evidence));
+	return FATBIN_OK;
+}

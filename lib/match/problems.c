@@ -1,0 +1,141 @@
+/* One problem for each cause, with the units that have it. */
+#include "match/survey.h"
+#include "match/units.h"
+
+struct census {
+	const struct fb_question *question;
+	struct fb_assessment *assessment;
+	const struct fb_container *smallest[FB_CAUSE_LIMIT]; /* the quickest to unpack for a name */
+	struct fatbin_error *error;
+};
+
+static struct fb_problem *problem_of(const struct fb_assessment *assessment,
+				     enum fatbin_cause cause)
+{
+	for (size_t i = 0; i < assessment->problem_count; i++)
+		if (assessment->problems[i].cause == cause)
+			return &assessment->problems[i];
+	return NULL;
+}
+
+static fb_status count_unit(struct census *census, const struct fb_outcome *outcome)
+{
+	const struct fb_container *container = outcome->container;
+	enum fatbin_cause cause = fb_public_cause(census->question, outcome);
+	struct fb_problem *problem = problem_of(census->assessment, cause);
+
+	if (!problem)
+		return FATBIN_OK;
+	problem->units++;
+	if (!census->smallest[cause] || container->api.size < census->smallest[cause]->api.size)
+		census->smallest[cause] = container;
+	return fb_include_targets(census->question, container, &problem->built_for, census->error);
+}
+
+static fb_status count_group(struct census *census, const struct fb_group *group, bool relinked)
+{
+	const struct fb_question *question = census->question;
+	const fatbin_file *file = question->file;
+	struct fb_outcome outcome = fb_pick_unit(question, fb_fullest(file, group));
+	enum fb_excuse excuse = FB_EXCUSE_NONE;
+
+	if (fb_needs_relink(&outcome))
+		return FATBIN_OK;
+	if (!relinked)
+		FB_TRY(fb_find_excuse(question, group, &outcome, &excuse, census->error));
+	for (size_t i = 0; i < group->count; i++) {
+		struct fb_container *member = fb_member_at(file, group, i);
+		enum fb_content content;
+
+		FB_TRY(fb_container_content(file, member, &content, NULL, census->error));
+		if (relinked ? content != FB_CONTENT_CODE : !fb_defines_code(member, content))
+			continue;
+		census->assessment->units++;
+		outcome = fb_pick_unit(question, member);
+		FB_TRY(fb_check_payload(question, &outcome, census->error));
+		if (!excuse)
+			FB_TRY(count_unit(census, &outcome));
+	}
+	return FATBIN_OK;
+}
+
+/* A cause may also lie in device functions, or in the best of the containers in data. */
+static fb_status complete_problem(struct census *census, struct fb_problem *problem)
+{
+	struct fb_assessment *assessment = census->assessment;
+
+	if (!problem->example.container)
+		return FATBIN_OK;
+	if (!problem->units) {
+		assessment->units++;
+		problem->units = 1;
+		census->smallest[problem->cause] = problem->example.container;
+		FB_TRY(fb_include_targets(census->question, problem->example.container,
+					  &problem->built_for, census->error));
+	}
+	return fb_container_symbol(census->question->file, census->smallest[problem->cause],
+				   &assessment->pool, &problem->symbol, census->error);
+}
+
+static fb_status take_census(struct fb_assessment *assessment, const struct fb_survey *survey,
+			     struct fatbin_error *error)
+{
+	const struct fb_question *question = &survey->fitted;
+	struct census census = { .question = question, .assessment = assessment, .error = error };
+
+	for (size_t i = 0; i < question->file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(question->file, i);
+		bool relinked = survey->code.relinked && fb_is_link_input(question, group);
+
+		if (relinked || fb_group_standing(question, group) == FB_STANDING_REQUIRED)
+			FB_TRY(count_group(&census, group, relinked));
+	}
+	for (size_t i = 0; i < assessment->problem_count; i++)
+		FB_TRY(complete_problem(&census, &assessment->problems[i]));
+	return FATBIN_OK;
+}
+
+static void append_problem(struct fb_assessment *assessment, const struct fb_survey *survey,
+			   enum fatbin_cause cause)
+{
+	const struct fb_question *question = &assessment->question;
+	uint32_t driver = survey->fitted.driver;
+
+	if (!(survey->causes & FB_CAUSE_BIT(cause)) || problem_of(assessment, cause))
+		return;
+	if (FB_CAUSE_BIT(cause) & FB_DRIVER_MISFITS)
+		driver = cause == FATBIN_CAUSE_RUNTIME_TOO_NEW && !fb_check_runtime(question).cause
+				 ? question->last_driver
+				 : question->driver;
+	assessment->problems[assessment->problem_count++] = (struct fb_problem){
+		.cause = cause, .example = survey->examples[cause], .driver = driver
+	};
+}
+
+static size_t count_bits(uint32_t bits)
+{
+	size_t count = 0;
+
+	for (; bits; bits &= bits - 1)
+		count++;
+	return count;
+}
+
+fb_status fb_list_problems(struct fb_assessment *assessment, const struct fb_survey *survey,
+			   struct fatbin_error *error)
+{
+	assessment->problems = fb_pool_alloc(
+		&assessment->pool, count_bits(survey->causes) * sizeof(*assessment->problems));
+	if (!assessment->problems)
+		return fb_no_memory(error);
+	append_problem(assessment, survey, assessment->cause);
+	/* Of several units with the first cause, the error is that of the verdict's. */
+	assessment->problems->example.cuda_error = assessment->judgement.outcome.cuda_error;
+	if (assessment->question.flags & FATBIN_CHECK_BRIEF)
+		return FATBIN_OK;
+	for (unsigned cause = 0; cause < FB_CAUSE_LIMIT; cause++)
+		append_problem(assessment, survey, (enum fatbin_cause)cause);
+	if (survey->code.verdict != FATBIN_VERDICT_PARTIAL && count_bits(survey->code.causes) < 2)
+		return FATBIN_OK;
+	return take_census(assessment, survey, error);
+}

@@ -1,0 +1,58 @@
+/* From a file, a GPU and options to the question that the rules answer. */
+#include "device/machine.h"
+#include "match/match.h"
+
+#define KNOWN_FLAGS                                                                                \
+	(FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT | FATBIN_CHECK_VENDOR | FATBIN_CHECK_AS_PART |    \
+	 FATBIN_CHECK_BRIEF)
+
+enum fb_origin fb_origin_of(const fatbin_file *file)
+{
+	if (file->library_name && fb_library_dispatches(file->library_name))
+		return FB_ORIGIN_VENDOR;
+	return file->traits.embeds_vendor ? FB_ORIGIN_EMBEDS_VENDOR : FB_ORIGIN_OWN;
+}
+
+bool fb_is_guarded(const fatbin_file *file)
+{
+	return file->library_name && fb_library_is_guarded(file->library_name);
+}
+
+bool fb_chooses_by_gpu(const struct fb_question *question)
+{
+	return (question->origin == FB_ORIGIN_VENDOR || question->flags & FATBIN_CHECK_VENDOR) &&
+	       !(question->flags & FATBIN_CHECK_STRICT);
+}
+
+void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu)
+{
+	question->cc = gpu->cc;
+	question->driver = gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;
+	question->last_driver = fb_last_driver(gpu, question->file->windows);
+	question->driver_sees_it = ((const struct fb_gpu *)gpu)->facts.seen || gpu->driver_assumed;
+	question->jit = gpu->jit;
+}
+
+fb_status fb_ask_of_file(const fatbin_file *file, const struct fatbin_check_options *options,
+			 struct fb_question *question, struct fatbin_error *error)
+{
+	struct fatbin_check_options own;
+
+	FB_TRY(fb_copy_options(&own, sizeof(own), options, error));
+	if (own.flags & ~(uint64_t)KNOWN_FLAGS)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown flag for a check");
+	*question = (struct fb_question){ .file = file,
+					  .origin = fb_origin_of(file),
+					  .flags = own.flags,
+					  .without = own.without };
+	return FATBIN_OK;
+}
+
+fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
+		 const struct fatbin_check_options *options, struct fb_question *question,
+		 struct fatbin_error *error)
+{
+	FB_TRY(fb_ask_of_file(file, options, question, error));
+	fb_set_gpu(question, gpu);
+	return FATBIN_OK;
+}

@@ -1,0 +1,80 @@
+/* Which units of a file count, and what becomes of each. */
+#ifndef FB_UNITS_H
+#define FB_UNITS_H
+
+#include "match/match.h"
+
+enum fb_standing {
+	FB_STANDING_NONE,
+	FB_STANDING_REQUIRED, /* it must load, unless it is excused */
+	FB_STANDING_CHOICE,   /* the program chooses among such containers: one is enough */
+};
+
+/* The standing of those containers of a group that define code. */
+enum fb_standing fb_group_standing(const struct fb_question *question,
+				   const struct fb_group *group);
+
+static inline const struct fb_container *fb_fullest(const fatbin_file *file,
+						    const struct fb_group *group)
+{
+	return fb_container_at(file, group->fullest);
+}
+
+static inline struct fb_container *fb_member_at(const fatbin_file *file,
+						const struct fb_group *group, size_t index)
+{
+	return fb_container_at(file, file->units.grouped[group->first + index]);
+}
+
+/* Sets *defines to whether a member defines as much as the group's fullest. */
+fb_status fb_member_defines(const fatbin_file *file, const struct fb_group *group, size_t index,
+			    bool *defines, struct fatbin_error *error);
+
+/* Whether the driver would relink from this group if a device-linked container had no image. */
+bool fb_is_link_input(const struct fb_question *question, const struct fb_group *group);
+
+/* Adds the targets of a container to a set. */
+fb_status fb_include_targets(const struct fb_question *question,
+			     const struct fb_container *container, fatbin_targets *set,
+			     struct fatbin_error *error);
+
+/* How many major versions a container's SASS spans. */
+unsigned fb_width_of(const struct fb_question *question, const struct fb_container *container);
+
+/* The most that any required unit spans. */
+unsigned fb_greatest_width(const struct fb_question *question);
+
+/* Like fb_pick(), but knows that an object is still to be linked. */
+struct fb_outcome fb_pick_unit(const struct fb_question *question,
+			       const struct fb_container *container);
+
+/* Whether it is the output of a device link that has no image. */
+bool fb_needs_relink(const struct fb_outcome *outcome);
+
+/* Why a unit without an image is taken not to be used on the GPU. */
+enum fb_excuse {
+	FB_EXCUSE_NONE,
+	FB_EXCUSE_SUFFIX, /* it is built only for 'a' or 'f' targets */
+	FB_EXCUSE_VENDOR, /* it belongs to a statically linked library of NVIDIA's */
+	FB_EXCUSE_GUESS,  /* it looks built for other GPUs on purpose */
+};
+
+/* outcome is that of any member of the group (excuses.c). */
+fb_status fb_find_excuse(const struct fb_question *question, const struct fb_group *group,
+			 const struct fb_outcome *outcome, enum fb_excuse *excuse,
+			 struct fatbin_error *error);
+
+/* What the names in a sample of a group's units show (evidence.c). */
+struct fb_evidence {
+	bool several;		      /* more than one of them has kernels */
+	bool only_vendor;	      /* a name that only NVIDIA's libraries use */
+	bool unlike_vendor;	      /* a unit has no name that they would use */
+	bool more_stems;	      /* than there is room for */
+	uint32_t stems[FB_MAX_STEMS]; /* of fb_kernel_stem(); unused ones are 0 */
+};
+
+/* Reads payloads the first time only. */
+fb_status fb_group_evidence(const fatbin_file *file, const struct fb_group *group,
+			    struct fb_evidence *evidence, struct fatbin_error *error);
+
+#endif
