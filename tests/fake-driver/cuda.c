@@ -139,7 +139,7 @@ FAKE_API int cuModuleLoadData(void **module, const void *image)
 	if (behaviour && strcmp(behaviour, "hang") == 0)
 		hang();
 	*module = &handle;
-	return image ? fake_number("FAKE_LOAD", 0) : INVALID_VALUE;
+	return image ? fake_number("FAKE_LOAD", fake_refusal(image)) : INVALID_VALUE;
 }
 
 FAKE_API int cuModuleUnload(void *module)

@@ -26,4 +26,7 @@ int fake_number(const char *variable, int fallback);
 
 void fake_log(const char *call);
 
+/* The error that FAKE_REFUSE asks for an image, or 0. In the fake CUDA only. */
+int fake_refusal(const void *image);
+
 #endif

@@ -1,0 +1,231 @@
+/* The "run" object of the report. */
+#include "run/watched.h"
+
+#include "common/demangle.h"
+#include "common/output.h"
+
+#define CUDA_NOT_FOUND 500
+
+/* What became of the command after a refusal, from most to least telling. */
+enum outcome {
+	LAST,
+	CONTINUED,
+	SURVIVED,
+	OUTCOMES
+};
+
+static const char *const outcome_names[OUTCOMES] = { "last", "continued", "survived" };
+
+static json_t *text_value(const char *text)
+{
+	char *shown = text ? printable(text) : NULL;
+	json_t *value = shown ? json_string(shown) : json_null();
+
+	free(shown);
+	return value;
+}
+
+static json_t *owned_text(char *text)
+{
+	json_t *value = text_value(text);
+
+	free(text);
+	return value;
+}
+
+static json_t *texts_value(const struct list *texts)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < texts->count; i++)
+		json_array_append_new(array, text_value(texts->items[i]));
+	return array;
+}
+
+static json_t *remedies_value(const struct fatbin_result *result)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; result && result->remedies && result->remedies[i]; i++)
+		json_array_append_new(array,
+				      json_pack("{s:s, s:s?}", "text", result->remedies[i]->text,
+						"command", result->remedies[i]->command));
+	return array;
+}
+
+static enum outcome outcome_of(const struct refusal *refusal, struct ending ending)
+{
+	if (ending.exit_status == 0 || ending.interrupted)
+		return SURVIVED;
+	return refusal->went_on ? CONTINUED : LAST;
+}
+
+/* A library that has no image for the GPU can also answer that a name was not found. */
+static bool lacks_only_the_name(const struct refusal *refusal,
+				const struct explanation *explanation)
+{
+	return refusal->cuda_error == CUDA_NOT_FOUND && !explanation->result;
+}
+
+/* Libraries ask for optional names, and offer the driver their builds for other GPUs. */
+static bool is_probe(const struct refusal *refusal, const struct explanation *explanation)
+{
+	return lacks_only_the_name(refusal, explanation) ||
+	       (explanation->result && explanation->file_loads);
+}
+
+static bool is_predicted(const struct refusal *refusal, const struct explanation *explanation)
+{
+	const struct fatbin_result *result = explanation->result;
+
+	return result && !explanation->file_loads &&
+	       (refusal->cuda_error == (uint32_t)result->cuda_error ||
+		refusal->cuda_error == CUDA_NOT_FOUND);
+}
+
+static char *reason_of(const struct refusal *refusal, const struct explanation *explanation)
+{
+	if (explanation->result)
+		return copy_of(explanation->result->reason);
+	if (explanation->unreadable)
+		return text_of("The code that the driver was given cannot be read: %s.",
+			       explanation->unreadable);
+	if (lacks_only_the_name(refusal, explanation))
+		return copy_of("The code has no kernel or variable of that name.");
+	if (explanation->image_loads)
+		return copy_of("By its headers, this code fits the GPU and the driver.");
+	return copy_of(explanation->gpu ? "The code could not be judged."
+					: "The driver did not tell which GPU was in use.");
+}
+
+static json_t *failure_value(const struct refusal *refusal, const struct explanation *explanation)
+{
+	const struct fatbin_result *result = explanation->result;
+	const struct list *kernels = &explanation->kernels;
+	const char *symbol = refusal->symbol;
+	const char *message = refusal->message;
+	json_t *candidates = json_array();
+
+	/* A refused load names no kernel, but the image does. */
+	if (!symbol && kernels->count == 1)
+		symbol = kernels->items[0];
+	for (size_t i = 0; !symbol && i < kernels->count; i++)
+		json_array_append_new(candidates, owned_text(demangle(kernels->items[i])));
+	if (!message && result && (uint32_t)result->cuda_error == refusal->cuda_error)
+		message = result->message;
+	return json_pack("{so sb so so so so sI so so sb ss? so so so}", /* */
+			 "path", text_value(refusal->path ? refusal->path : refusal->caller),
+			 "from_memory", !refusal->path,				    /* */
+			 "caller", text_value(refusal->caller),			    /* */
+			 "kernel", owned_text(symbol ? demangle(symbol) : NULL),    /* */
+			 "symbol", text_value(symbol),				    /* */
+			 "unit_kernels", candidates,				    /* */
+			 "cuda_error", (json_int_t)refusal->cuda_error,		    /* */
+			 "message", text_value(message),			    /* */
+			 "call", text_value(refusal->call),			    /* */
+			 "predicted", is_predicted(refusal, explanation),	    /* */
+			 "cause", result ? fatbin_cause_name(result->cause) : NULL, /* */
+			 "reason", owned_text(reason_of(refusal, explanation)),	    /* */
+			 "remedies", remedies_value(result),			    /* */
+			 "compute_capability",
+			 owned_text(refusal->cc ? text_of("%u.%u", (unsigned)refusal->cc / 10,
+							  (unsigned)refusal->cc % 10)
+						: NULL));
+}
+
+/* Refusals that read the same, as those of a job's many workers do. */
+struct finding {
+	json_t *value;
+	enum outcome outcome;
+	uint32_t pid;
+	bool probe;
+};
+
+static void gather_findings(const struct watched *watched, const struct list *gpus,
+			    struct list *findings)
+{
+	struct judge judge = { .gpus = gpus };
+	json_t *places = json_object();
+
+	for (size_t i = 0; i < watched->refusals.count; i++) {
+		const struct refusal *refusal = watched->refusals.items[i];
+		struct explanation explanation = explain_refusal(&judge, refusal);
+		enum outcome outcome = outcome_of(refusal, watched->ending);
+		json_t *value = must(failure_value(refusal, &explanation));
+		char *key = must(json_dumps(value, JSON_COMPACT));
+		struct finding *finding;
+		size_t place;
+
+		if (!map_get(places, key, &place)) {
+			finding = zeroed(1, sizeof(*finding));
+			*finding = (struct finding){ json_incref(value), OUTCOMES, 0,
+						     is_probe(refusal, &explanation) };
+			place = findings->count;
+			map_set(places, key, place);
+			list_add(findings, finding);
+		}
+		finding = findings->items[place];
+		if (outcome < finding->outcome) {
+			finding->outcome = outcome;
+			finding->pid = refusal->pid;
+		}
+		free(key);
+		json_decref(value);
+		release_explanation(&explanation);
+	}
+	json_decref(places);
+	release_judge(&judge);
+}
+
+static void add_findings(json_t *run, const struct watched *watched, const struct list *gpus)
+{
+	struct list findings = { 0 };
+	json_t *failures = json_array();
+	json_t *probes = json_array();
+
+	gather_findings(watched, gpus, &findings);
+	for (enum outcome outcome = LAST; outcome < OUTCOMES; outcome++) {
+		for (size_t i = 0; i < findings.count; i++) {
+			const struct finding *finding = findings.items[i];
+
+			if (finding->outcome != outcome)
+				continue;
+			json_object_update_new(finding->value,
+					       json_pack("{ss sI}", "outcome",
+							 outcome_names[outcome], "pid",
+							 (json_int_t)finding->pid));
+			json_array_append_new(finding->probe && outcome != LAST ? probes : failures,
+					      finding->value);
+		}
+	}
+	json_object_set_new(run, "failures", failures);
+	json_object_set_new(run, "probes", probes);
+	list_clear(&findings, free);
+}
+
+static json_t *unwatched_value(const struct list *programs)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < programs->count; i++) {
+		const struct unwatched *program = programs->items[i];
+
+		json_array_append_new(array, json_pack("{so ss}", "path", text_value(program->path),
+						       "kind", program->kind));
+	}
+	return array;
+}
+
+json_t *describe_watched(const struct watched *watched, const struct list *gpus)
+{
+	struct ending ending = watched->ending;
+	json_t *run = json_pack("{so sI so sb}", "command", texts_value(&watched->command),
+				"exit_status", (json_int_t)ending.exit_status, "signal",
+				ending.signal ? json_integer(ending.signal) : json_null(),
+				"driver_watched", watched->sees_driver);
+
+	add_findings(run, watched, gpus);
+	json_object_set_new(run, "unwatched", unwatched_value(&watched->unwatched));
+	json_object_set_new(run, "notes", texts_value(&watched->notes));
+	return run;
+}

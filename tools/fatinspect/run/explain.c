@@ -1,0 +1,171 @@
+/* Judges what the driver refused, for the GPU and driver that refused it. */
+#include "run/watched.h"
+
+#include "common/os.h"
+#include "watch/record.h"
+
+#define NAMED_KERNELS 8
+
+static bool is_same_gpu(const struct refusal *a, const struct refusal *b)
+{
+	return a->cc == b->cc && a->driver_cuda == b->driver_cuda && a->jit == b->jit;
+}
+
+static bool is_same_file(const struct refusal *a, const struct refusal *b)
+{
+	return a->path && b->path && strcmp(a->path, b->path) == 0;
+}
+
+/* The command may have had another driver, or other variables, than the tool has. */
+static void choose_gpu(struct judge *judge, const struct refusal *refusal)
+{
+	char level[32];
+	char name[32];
+	struct fatbin_machine_options options = { .size = sizeof(options),
+						  .driver = refusal->driver_cuda ? level : NULL,
+						  .jit = refusal->jit };
+
+	fatbin_machine_free(judge->machine);
+	judge->machine = NULL;
+	for (size_t i = 0; i < judge->gpus->count; i++) {
+		judge->gpu = judge->gpus->items[i];
+		if (judge->gpu->live && (!refusal->cc || judge->gpu->cc == refusal->cc) &&
+		    judge->gpu->driver_cuda == refusal->driver_cuda &&
+		    judge->gpu->jit == refusal->jit)
+			return;
+	}
+	snprintf(level, sizeof(level), "%u.%u", (unsigned)refusal->driver_cuda / 1000,
+		 (unsigned)refusal->driver_cuda % 1000 / 10);
+	snprintf(name, sizeof(name), "%u.%u", (unsigned)refusal->cc / 10,
+		 (unsigned)refusal->cc % 10);
+	fatbin_machine_named(name, &options, &judge->machine, NULL);
+	judge->gpu = judge->machine ? fatbin_machine_gpu(judge->machine, 0) : NULL;
+}
+
+static const struct fatbin_result *check(const fatbin_file *file, const struct fatbin_gpu *gpu,
+					 uint64_t flags)
+{
+	const struct fatbin_check_options options = { .size = sizeof(options), .flags = flags };
+	const struct fatbin_result *result = NULL;
+
+	if (file && gpu)
+		fatbin_check(file, gpu, &options, &result, NULL);
+	return result;
+}
+
+static bool fails(const struct fatbin_result *result)
+{
+	return result && (result->verdict == FATBIN_VERDICT_FAILS ||
+			  result->verdict == FATBIN_VERDICT_PARTIAL);
+}
+
+static bool loads(const struct fatbin_result *result)
+{
+	return result &&
+	       (result->verdict == FATBIN_VERDICT_NATIVE || result->verdict == FATBIN_VERDICT_JIT);
+}
+
+static void judge_file(struct judge *judge, const char *path)
+{
+	fatbin_file *file = NULL;
+
+	fatbin_result_free(judge->file_result);
+	if (path)
+		fatbin_open(path, NULL, &file, NULL);
+	judge->file_result = check(file, judge->gpu, 0);
+	fatbin_close(file);
+}
+
+/* NULL if it cannot be read. */
+static void *read_from_file(const struct refusal *refusal)
+{
+	uint64_t size = 0;
+	os_file file = os_status(refusal->path).kind == OS_FILE ? os_open(refusal->path, &size)
+								: OS_NO_FILE;
+	void *image = NULL;
+
+	if (file == OS_NO_FILE)
+		return NULL;
+	if (refusal->image_size <= WATCH_MAX_IMAGE_BYTES && refusal->image_offset < size) {
+		image = zeroed(refusal->image_size, 1);
+		if (os_read_at(file, refusal->image_offset, image, refusal->image_size) !=
+		    (int64_t)refusal->image_size) {
+			free(image);
+			image = NULL;
+		}
+	}
+	os_close(file);
+	return image;
+}
+
+static int take_kernel(const struct fatbin_kernel *kernel, void *context)
+{
+	struct list *kernels = context;
+
+	list_add(kernels, copy_of(kernel->name));
+	return kernels->count == NAMED_KERNELS;
+}
+
+static void judge_image(struct judge *judge, const struct refusal *refusal,
+			struct explanation *explanation)
+{
+	bool in_file = !refusal->image && refusal->path;
+	void *read = in_file && refusal->image_size ? read_from_file(refusal) : NULL;
+	const void *bytes = read ? read : refusal->image;
+	struct fatbin_error error = { 0 };
+	fatbin_file *image = NULL;
+
+	if (bytes)
+		fatbin_open_memory(bytes, refusal->image_size, NULL, &image, &error);
+	else if (in_file && refusal->whole_file)
+		fatbin_open(refusal->path, NULL, &image, &error);
+	if (error.code)
+		explanation->unreadable = copy_of(error.text);
+	fatbin_result_free(judge->image_result);
+	judge->image_result = check(image, judge->gpu, FATBIN_CHECK_DEEP | FATBIN_CHECK_STRICT);
+	for (size_t i = 0; image && !explanation->kernels.count && fatbin_file_image(image, 0, i);
+	     i++)
+		fatbin_image_kernels(image, 0, i, take_kernel, &explanation->kernels, NULL);
+	fatbin_close(image);
+	free(read);
+}
+
+struct explanation explain_refusal(struct judge *judge, const struct refusal *refusal)
+{
+	bool same_gpu = judge->last && is_same_gpu(judge->last, refusal);
+	struct explanation explanation = { 0 };
+	const struct fatbin_result *file;
+
+	if (!same_gpu)
+		choose_gpu(judge, refusal);
+	if (!same_gpu || !is_same_file(judge->last, refusal))
+		judge_file(judge, refusal->path);
+	judge->last = refusal;
+	judge_image(judge, refusal, &explanation);
+	file = judge->file_result;
+	explanation.gpu = judge->gpu;
+	explanation.image_loads = loads(judge->image_result);
+	explanation.file_loads = loads(file);
+	if (fails(judge->image_result))
+		explanation.result = judge->image_result;
+	/* A file that fails as a whole knows more: its runtime, and what it could be relinked from.
+	 */
+	if (file && file->verdict == FATBIN_VERDICT_FAILS &&
+	    (!judge->image_result ||
+	     (explanation.result && explanation.result->cause == file->cause)))
+		explanation.result = file;
+	return explanation;
+}
+
+void release_explanation(struct explanation *explanation)
+{
+	list_clear(&explanation->kernels, free);
+	free(explanation->unreadable);
+}
+
+void release_judge(struct judge *judge)
+{
+	fatbin_result_free(judge->file_result);
+	fatbin_result_free(judge->image_result);
+	fatbin_machine_free(judge->machine);
+}

@@ -1,0 +1,257 @@
+/* Reads what the audit library wrote. */
+#define _GNU_SOURCE
+
+#include "run/linux.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/os.h"
+#include "watch/record.h"
+
+#define LONGEST_TEXT (64 * KIB)
+#define MAX_RECORDS 20000000
+#define MAX_PATHS 100000
+#define MAX_REFUSALS (2 * (size_t)WATCH_MAX_REFUSALS)
+
+struct reading {
+	const char *records;
+	struct journal journal;
+	json_t *loaded;
+	json_t *started;
+	uint64_t image_bytes;
+	char texts[RECORD_TEXTS][LONGEST_TEXT];
+};
+
+/* The command may have put anything in place of a file. */
+static FILE *open_regular(const char *directory, const char *name)
+{
+	char *path = join_path(directory, name);
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	struct stat status;
+
+	free(path);
+	if (descriptor < 0)
+		return NULL;
+	if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+		return must(fdopen(descriptor, "rb"));
+	close(descriptor);
+	return NULL;
+}
+
+/* A text that is too long is cut. */
+static bool read_text(FILE *file, char text[LONGEST_TEXT])
+{
+	size_t length = 0;
+
+	for (int c; (c = getc_unlocked(file)) != EOF; length += length + 1 < LONGEST_TEXT)
+		if (!(text[length] = (char)c))
+			return true;
+	return false;
+}
+
+static char *text_or_null(const char *text)
+{
+	return *text ? copy_of(text) : NULL;
+}
+
+static char *absolute_path(const struct reading *reading)
+{
+	const char *directory = reading->texts[TEXT_DIRECTORY];
+	const char *path = reading->texts[TEXT_PATH];
+
+	return *directory ? join_path(directory, path) : text_or_null(path);
+}
+
+static void add_path(struct reading *reading, json_t *seen, struct list *paths, char *path)
+{
+	bool full = paths->count >= MAX_PATHS;
+
+	reading->journal.incomplete |= full;
+	if (path && !full && map_add(seen, path))
+		list_add(paths, path);
+	else
+		free(path);
+}
+
+static void *read_copy(struct reading *reading, uint64_t size)
+{
+	const char *name = reading->texts[TEXT_COPY];
+	bool allowed =
+		*name && !strchr(name, '/') && size <= WATCH_MAX_IMAGE_BYTES - reading->image_bytes;
+	FILE *file = allowed ? open_regular(reading->records, name) : NULL;
+	void *image;
+
+	if (!file)
+		return NULL;
+	reading->image_bytes += size;
+	image = zeroed(size, 1);
+	if (fread(image, 1, size, file) != size) {
+		free(image);
+		image = NULL;
+	}
+	fclose(file);
+	return image;
+}
+
+static enum fatbin_jit jit_of(uint32_t flags)
+{
+	if (flags & RECORD_JIT_FORCED)
+		return flags & RECORD_JIT_DISABLED ? FATBIN_JIT_NEITHER : FATBIN_JIT_FORCE;
+	return flags & RECORD_JIT_DISABLED ? FATBIN_JIT_OFF : FATBIN_JIT_AUTO;
+}
+
+static struct refusal *read_refusal(struct reading *reading, const struct record *record)
+{
+	char *path = absolute_path(reading);
+	struct refusal *refusal = zeroed(1, sizeof(*refusal));
+
+	*refusal = (struct refusal){
+		.path = path ? os_real_path(path) : NULL,
+		.caller = text_or_null(reading->texts[TEXT_CALLER]),
+		.call = copy_of(reading->texts[TEXT_CALL]),
+		.symbol = text_or_null(reading->texts[TEXT_SYMBOL]),
+		.message = text_or_null(reading->texts[TEXT_MESSAGE]),
+		.image = read_copy(reading, record->image_size),
+		.image_offset = record->image_offset,
+		.image_size = record->image_size,
+		.pid = record->pid,
+		.cuda_error = record->cuda_error,
+		.cc = record->cc,
+		.driver_cuda = record->driver_cuda,
+		.jit = jit_of(record->flags),
+		.whole_file = record->flags & RECORD_WHOLE_FILE,
+	};
+	free(path);
+	return refusal;
+}
+
+/*
+ * The runtime fails a kernel for many reasons. Its word counts only to name the kernel of a unit
+ * that the driver has refused.
+ */
+static void add_wanted(struct list *refusals, struct refusal *wanted)
+{
+	for (size_t i = refusals->count; wanted->path && i-- > 0;) {
+		struct refusal *unit = refusals->items[i];
+
+		if (!unit->symbol && unit->pid == wanted->pid && unit->path &&
+		    unit->image_offset == wanted->image_offset &&
+		    strcmp(unit->path, wanted->path) == 0) {
+			unit->superseded = true;
+			wanted->cuda_error = unit->cuda_error;
+			free(wanted->message);
+			wanted->message = unit->message ? copy_of(unit->message) : NULL;
+			list_add(refusals, wanted);
+			return;
+		}
+	}
+	free_refusal(wanted);
+}
+
+/*
+ * Work on the GPU shows that the command got past the refusals of the same process, and past those
+ * that came before the process began. Processes that run side by side say nothing of each other.
+ */
+static void note_progress(const struct journal *journal, uint32_t pid, const char *key)
+{
+	const struct list *refusals = &journal->refusals;
+	size_t before;
+
+	map_get(journal->processes, key, &before);
+	for (size_t i = 0; i < refusals->count; i++) {
+		struct refusal *refusal = refusals->items[i];
+
+		refusal->went_on |= i < before || refusal->pid == pid;
+	}
+}
+
+static void take_record(struct reading *reading, const struct record *record)
+{
+	struct journal *journal = &reading->journal;
+	const char *path = reading->texts[TEXT_PATH];
+	char pid[16];
+
+	snprintf(pid, sizeof(pid), "%u", (unsigned)record->pid);
+	switch (record->kind) {
+	case RECORD_PROGRAM:
+		map_set(journal->processes, pid, journal->refusals.count);
+		/* fall through */
+	case RECORD_MODULE:
+		add_path(reading, reading->loaded, &journal->loaded, absolute_path(reading));
+		break;
+	case RECORD_EXEC:
+		add_path(reading, reading->started, &journal->started,
+			 strchr(path, '/') ? absolute_path(reading) : text_or_null(path));
+		break;
+	case RECORD_REFUSAL:
+	case RECORD_WANTED:
+		if (journal->refusals.count >= MAX_REFUSALS)
+			journal->incomplete = true;
+		else if (record->kind == RECORD_WANTED)
+			add_wanted(&journal->refusals, read_refusal(reading, record));
+		else
+			list_add(&journal->refusals, read_refusal(reading, record));
+		break;
+	case RECORD_PROGRESS:
+		note_progress(journal, record->pid, pid);
+		break;
+	default:
+		journal->incomplete = true;
+	}
+}
+
+static bool read_records(struct reading *reading, FILE *file)
+{
+	struct record record;
+
+	for (size_t count = 0; count < MAX_RECORDS; count++) {
+		size_t size = fread(&record, 1, sizeof(record), file);
+
+		if (size < sizeof(record) || record.kind >= RECORD_KINDS)
+			return size == 0;
+		for (size_t i = 0; i < RECORD_TEXTS; i++)
+			if (!read_text(file, reading->texts[i]))
+				return false;
+		take_record(reading, &record);
+	}
+	return false;
+}
+
+static void drop_superseded(struct list *refusals)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < refusals->count; i++) {
+		struct refusal *refusal = refusals->items[i];
+
+		if (refusal->superseded)
+			free_refusal(refusal);
+		else
+			refusals->items[kept++] = refusal;
+	}
+	refusals->count = kept;
+}
+
+struct journal read_journal(const char *records)
+{
+	struct reading *reading = zeroed(1, sizeof(*reading));
+	FILE *file = open_regular(records, WATCH_JOURNAL);
+	struct journal journal;
+
+	reading->records = records;
+	reading->loaded = json_object();
+	reading->started = json_object();
+	reading->journal.processes = json_object();
+	if (!file || !read_records(reading, file))
+		reading->journal.incomplete = true;
+	if (file)
+		fclose(file);
+	journal = reading->journal;
+	drop_superseded(&journal.refusals);
+	json_decref(reading->loaded);
+	json_decref(reading->started);
+	free(reading);
+	return journal;
+}

@@ -1,0 +1,167 @@
+#define _GNU_SOURCE
+
+#include "run/linux.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "common/os.h"
+#include "common/output.h"
+
+static bool is_program(const char *path)
+{
+	return os_status(path).kind == OS_FILE && access(path, X_OK) == 0;
+}
+
+/* The real path of what execvp() would run, or NULL. */
+static char *find_program(const char *name)
+{
+	const char *variable = getenv("PATH");
+	struct list directories = { 0 };
+	char *found = NULL;
+
+	if (strchr(name, '/'))
+		return is_program(name) ? os_real_path(name) : NULL;
+	split(variable ? variable : "/bin:/usr/bin", ":", &directories);
+	for (size_t i = 0; !found && i < directories.count; i++) {
+		char *path = join_path(directories.items[i], name);
+
+		found = is_program(path) ? os_real_path(path) : NULL;
+		free(path);
+	}
+	list_clear(&directories, free);
+	return found;
+}
+
+static bool gains_privileges(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 &&
+	       ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+		(status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+		(getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+/* Why a program left no record; NULL for a script, whose interpreter does. */
+static const char *why_unwatched(const char *path)
+{
+	const struct fatbin_open_options options = { .size = sizeof(options),
+						     .sweep = FATBIN_SWEEP_IF_CUDA };
+	const char *kind = NULL;
+	fatbin_file *file;
+
+	if (gains_privileges(path))
+		return "setuid";
+	if (fatbin_open(path, &options, &file, NULL) != FATBIN_OK)
+		return NULL;
+	if (fatbin_file_info(file)->format == FATBIN_FORMAT_ELF && !fatbin_file_import(file, 0))
+		kind = "static";
+	else if (fatbin_file_info(file)->format == FATBIN_FORMAT_ELF)
+		kind = fatbin_file_info(file)->bits == 32 ? "32-bit" : "other";
+	fatbin_close(file);
+	return kind;
+}
+
+/* Such a program's own file is judged all the same. */
+static void add_unwatched(struct watched *watched, const char *path, const char *kind)
+{
+	struct unwatched *unwatched = zeroed(1, sizeof(*unwatched));
+
+	*unwatched = (struct unwatched){ copy_of(path), kind };
+	list_add(&watched->unwatched, unwatched);
+	list_add(&watched->modules, copy_of(path));
+}
+
+static void find_unwatched(struct watched *watched, const struct list *started, bool command_seen)
+{
+	json_t *seen = json_object();
+
+	for (size_t i = 0; i < watched->modules.count; i++)
+		map_add(seen, watched->modules.items[i]);
+	for (size_t i = 0; i <= started->count; i++) {
+		char *path = find_program(i ? started->items[i - 1] : watched->command.items[0]);
+		const char *kind = path && map_add(seen, path) ? why_unwatched(path) : NULL;
+
+		if (kind || (path && i == 0 && !command_seen))
+			add_unwatched(watched, path, kind ? kind : "other");
+		free(path);
+	}
+	json_decref(seen);
+}
+
+static struct ending ending_of(int status)
+{
+	int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return (struct ending){
+		.exit_status = (uint32_t)(signal ? 128 + signal : WEXITSTATUS(status)),
+		.signal = signal,
+		.interrupted = signal == SIGINT || signal == SIGTERM || signal == SIGHUP ||
+			       signal == SIGQUIT || signal == SIGKILL || signal == SIGPIPE,
+	};
+}
+
+static void take_journal(struct watched *watched, struct journal *journal,
+			 const struct kept_command *command)
+{
+	char *pid = text_of("%u", (unsigned)command->pid);
+
+	list_move(&watched->refusals, &journal->refusals);
+	settle_modules(watched, &journal->loaded);
+	find_unwatched(watched, &journal->started, json_object_get(journal->processes, pid));
+	watched->sees_driver = json_object_size(journal->processes) > 0;
+	if (journal->incomplete)
+		list_add(&watched->notes, copy_of("The records are incomplete, so some of what was "
+						  "loaded or refused may be missing."));
+	if (command->outlived)
+		list_add(&watched->notes, copy_of(OUTLIVED_NOTE));
+	list_clear(&journal->loaded, free);
+	list_clear(&journal->started, free);
+	json_decref(journal->processes);
+	free(pid);
+}
+
+struct watched *watch_command(const struct list *command)
+{
+	struct watched *watched = new_watched(command);
+	struct private_directory directory = make_private_directory();
+	char **argv = zeroed(command->count + 1, sizeof(*argv));
+	struct journal journal;
+	struct kept_command kept;
+
+	memcpy(argv, command->items, command->count * sizeof(*argv));
+	kept = keep_command(argv, &directory, &journal);
+	if (kept.start_error) {
+		complain("cannot run %s: %s", argv[0], strerror(kept.start_error));
+		_Exit(kept.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
+	}
+	watched->ending = ending_of(kept.wait_status);
+	take_journal(watched, &journal, &kept);
+	free(argv);
+	free(directory.path);
+	free(directory.records);
+	free(directory.library);
+	return watched;
+}
+
+void end_like_command(struct ending ending)
+{
+	sigset_t one;
+
+	if (ending.signal) {
+		/* A core dump of the tool would replace that of the command. */
+		prctl(PR_SET_DUMPABLE, 0);
+		signal(ending.signal, SIG_DFL);
+		sigemptyset(&one);
+		sigaddset(&one, ending.signal);
+		sigprocmask(SIG_UNBLOCK, &one, NULL);
+		raise(ending.signal);
+	}
+	exit((int)ending.exit_status);
+}

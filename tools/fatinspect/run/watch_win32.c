@@ -1,0 +1,211 @@
+/* On Windows the tool is the command's debugger, which is told of each DLL that is loaded. */
+#include "common/wide_win32.h"
+
+#include <shellapi.h>
+#include <wchar.h>
+
+#include "common/output.h"
+#include "run/watched.h"
+
+#define STATUS_BREAKPOINT_32 0x4000001f
+
+/* A process that is being debugged. */
+struct debuggee {
+	DWORD pid;
+	bool greeted; /* its loader has raised the breakpoint that debuggers get */
+	bool greeted_32;
+};
+
+struct session {
+	struct list debuggees;
+	struct list paths;
+};
+
+static bool spells_command(const wchar_t *text, const struct list *command)
+{
+	/* The first word of a line is read by other rules than the rest. */
+	char *tail = to_utf8(text);
+	char *line = text_of("first %s", tail);
+	wchar_t *wide = to_wide(line);
+	int count;
+	wchar_t **words = must(CommandLineToArgvW(wide, &count));
+	bool same = (size_t)count == command->count + 1;
+
+	for (size_t i = 0; same && i < command->count; i++) {
+		char *word = to_utf8(words[i + 1]);
+
+		same = strcmp(word, command->items[i]) == 0;
+		free(word);
+	}
+	LocalFree(words);
+	free(wide);
+	free(line);
+	free(tail);
+	return same;
+}
+
+/* Each program reads quotes in its own way, so the command gets its line as it was typed. */
+static wchar_t *command_as_typed(const struct list *command)
+{
+	const wchar_t *line = GetCommandLineW();
+
+	for (const wchar_t *start = line + 1; *start; start++)
+		if (iswblank(start[-1]) && !iswblank(*start) && spells_command(start, command))
+			return must(_wcsdup(start));
+	die("cannot find the command at the end of the command line");
+}
+
+/* Ctrl-C reaches the command by itself. A handler, unlike ignoring it, is not inherited. */
+static BOOL WINAPI sit_out(DWORD event)
+{
+	return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
+static DWORD start_command(const struct list *command)
+{
+	wchar_t *line = command_as_typed(command);
+	STARTUPINFOW startup = { .cb = sizeof(startup),
+				 .dwFlags = STARTF_USESTDHANDLES,
+				 .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+				 .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+				 .hStdError = GetStdHandle(STD_ERROR_HANDLE) };
+	PROCESS_INFORMATION started;
+
+	/* A debugged process otherwise gets a slow heap that behaves differently. */
+	os_setenv("_NO_DEBUG_HEAP", "1");
+	if (!CreateProcessW(NULL, line, NULL, NULL, TRUE, DEBUG_PROCESS | CREATE_DEFAULT_ERROR_MODE,
+			    NULL, NULL, &startup, &started)) {
+		DWORD error = GetLastError();
+
+		complain("cannot run %s: %s", (char *)command->items[0], os_error());
+		finish_output();
+		_Exit(error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND
+			      ? EXIT_NOT_FOUND
+			      : EXIT_NOT_RUNNABLE);
+	}
+	CloseHandle(started.hThread);
+	CloseHandle(started.hProcess);
+	free(line);
+	return started.dwProcessId;
+}
+
+static void add_file(struct list *paths, HANDLE file)
+{
+	wchar_t *path;
+	DWORD length;
+
+	if (!file)
+		return;
+	path = zeroed(MAX_LONG_PATH, sizeof(*path));
+	length = GetFinalPathNameByHandleW(file, path, MAX_LONG_PATH, 0);
+	if (length && length < MAX_LONG_PATH)
+		list_add(paths, to_utf8(path));
+	free(path);
+	CloseHandle(file);
+}
+
+static size_t place_of(const struct list *debuggees, DWORD pid)
+{
+	size_t place = 0;
+
+	while (place < debuggees->count &&
+	       ((const struct debuggee *)debuggees->items[place])->pid != pid)
+		place++;
+	return place;
+}
+
+/* Only those that would not have happened without a debugger are swallowed. */
+static DWORD answer_exception(struct debuggee *debuggee, const EXCEPTION_DEBUG_INFO *exception)
+{
+	DWORD code = exception->ExceptionRecord.ExceptionCode;
+	bool *greeted = code == STATUS_BREAKPOINT      ? &debuggee->greeted
+			: code == STATUS_BREAKPOINT_32 ? &debuggee->greeted_32
+						       : NULL;
+
+	if (greeted && !*greeted) {
+		*greeted = true;
+		return DBG_CONTINUE;
+	}
+	return code == STATUS_INVALID_HANDLE && exception->dwFirstChance
+		       ? DBG_CONTINUE
+		       : DBG_EXCEPTION_NOT_HANDLED;
+}
+
+static void take_event(struct session *session, const DEBUG_EVENT *event)
+{
+	struct list *debuggees = &session->debuggees;
+	size_t place = place_of(debuggees, event->dwProcessId);
+	DWORD answer = DBG_CONTINUE;
+	struct debuggee *debuggee;
+
+	if (place == debuggees->count)
+		list_add(debuggees, zeroed(1, sizeof(*debuggee)));
+	debuggee = debuggees->items[place];
+	debuggee->pid = event->dwProcessId;
+	switch (event->dwDebugEventCode) {
+	case CREATE_PROCESS_DEBUG_EVENT:
+		add_file(&session->paths, event->u.CreateProcessInfo.hFile);
+		break;
+	case LOAD_DLL_DEBUG_EVENT:
+		add_file(&session->paths, event->u.LoadDll.hFile);
+		break;
+	case EXCEPTION_DEBUG_EVENT:
+		answer = answer_exception(debuggee, &event->u.Exception);
+		break;
+	case EXIT_PROCESS_DEBUG_EVENT:
+		debuggees->items[place] = debuggees->items[--debuggees->count];
+		free(debuggee);
+		break;
+	default:
+		break;
+	}
+	ContinueDebugEvent(event->dwProcessId, event->dwThreadId, answer);
+}
+
+/* A process whose event is left unanswered could die of it when the debugger goes. */
+static void release_survivors(struct session *session, struct list *notes)
+{
+	uint64_t deadline = os_milliseconds() + 1000;
+	DEBUG_EVENT event;
+
+	while (os_milliseconds() < deadline &&
+	       WaitForDebugEvent(&event, session->debuggees.count ? 100 : 0))
+		take_event(session, &event);
+	for (size_t i = 0; i < session->debuggees.count; i++)
+		DebugActiveProcessStop(((struct debuggee *)session->debuggees.items[i])->pid);
+	if (session->debuggees.count)
+		list_add(notes, copy_of(OUTLIVED_NOTE));
+	list_clear(&session->debuggees, free);
+}
+
+struct watched *watch_command(const struct list *command)
+{
+	struct watched *watched = new_watched(command);
+	struct session session = { 0 };
+	DEBUG_EVENT event;
+	DWORD pid;
+
+	SetConsoleCtrlHandler(sit_out, TRUE);
+	pid = start_command(command);
+	do {
+		if (!WaitForDebugEvent(&event, INFINITE))
+			die("lost sight of %s: %s", (char *)command->items[0], os_error());
+		take_event(&session, &event);
+	} while (event.dwDebugEventCode != EXIT_PROCESS_DEBUG_EVENT || event.dwProcessId != pid);
+	watched->ending.exit_status = event.u.ExitProcess.dwExitCode;
+	watched->ending.interrupted = watched->ending.exit_status == STATUS_CONTROL_C_EXIT;
+	/* Until now, killing the tool was to kill the command. */
+	DebugSetProcessKillOnExit(FALSE);
+	release_survivors(&session, &watched->notes);
+	SetConsoleCtrlHandler(sit_out, FALSE);
+	settle_modules(watched, &session.paths);
+	list_clear(&session.paths, free);
+	list_add(&watched->notes, copy_of("On Windows the driver's errors are not seen. What the "
+					  "command loaded is judged by its files alone."));
+	return watched;
+}
+
+void end_like_command(struct ending ending)
+{
+	exit((int)ending.exit_status);
+}

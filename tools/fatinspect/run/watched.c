@@ -1,0 +1,76 @@
+#include "run/watched.h"
+
+#include "common/os.h"
+
+struct watched *new_watched(const struct list *command)
+{
+	struct watched *watched = zeroed(1, sizeof(*watched));
+
+	for (size_t i = 0; i < command->count; i++)
+		list_add(&watched->command, copy_of(command->items[i]));
+	return watched;
+}
+
+void settle_modules(struct watched *watched, const struct list *paths)
+{
+	json_t *seen = json_object();
+	json_t *kept = json_object();
+	const char *first_gone = NULL;
+	size_t gone = 0;
+
+	for (size_t i = 0; i < paths->count; i++) {
+		const char *path = paths->items[i];
+		char *real;
+
+		if (!map_add(seen, path))
+			continue;
+		real = os_real_path(path);
+		if (os_status(real).kind != OS_FILE)
+			first_gone = gone++ ? first_gone : path;
+		else if (map_add(kept, real))
+			list_add(&watched->modules, copy_of(real));
+		free(real);
+	}
+	if (gone == 1)
+		list_add(
+			&watched->notes,
+			text_of("%s was loaded, but is gone and could not be judged.", first_gone));
+	else if (gone)
+		list_add(&watched->notes,
+			 text_of("%zu files were loaded, but are gone and could not be judged. The "
+				 "first is %s.",
+				 gone, first_gone));
+	json_decref(seen);
+	json_decref(kept);
+}
+
+void free_refusal(void *item)
+{
+	struct refusal *refusal = item;
+
+	free(refusal->path);
+	free(refusal->caller);
+	free(refusal->call);
+	free(refusal->symbol);
+	free(refusal->message);
+	free(refusal->image);
+	free(refusal);
+}
+
+static void free_unwatched(void *item)
+{
+	struct unwatched *unwatched = item;
+
+	free(unwatched->path);
+	free(unwatched);
+}
+
+void free_watched(struct watched *watched)
+{
+	list_clear(&watched->modules, free);
+	list_clear(&watched->refusals, free_refusal);
+	list_clear(&watched->unwatched, free_unwatched);
+	list_clear(&watched->notes, free);
+	list_clear(&watched->command, free);
+	free(watched);
+}

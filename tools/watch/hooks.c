@@ -1,0 +1,86 @@
+/*
+ * A function can be handed out in several versions under one name, so each address gets a hook of
+ * its own. A hook passes on MAX_ARGUMENTS words whatever the function takes: in the calling
+ * conventions of 64-bit Linux, surplus arguments are harmless to read and to pass.
+ */
+#include <stdatomic.h>
+#include <string.h>
+
+#include "watch/watch.h"
+
+#define PARAMETERS                                                                                 \
+	void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j,  \
+		void *k
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k
+#define HOOK_COUNT 128
+
+typedef void *hooked_function(PARAMETERS);
+
+static struct {
+	const struct watched_function *function;
+	atomic_uintptr_t real;
+} slots[HOOK_COUNT];
+
+static atomic_size_t slots_used;
+
+__attribute__((noinline)) static void *forward(size_t slot, struct call *call)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	hooked_function *real = (hooked_function *)slots[slot].real;
+	void *const *a = call->arguments;
+
+	call->function = slots[slot].function;
+	if (call->function->before)
+		call->function->before(call);
+	call->returned = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
+	if (call->function->after)
+		call->function->after(call, (int)(intptr_t)call->returned);
+	return call->returned;
+}
+
+/* clang-format off */
+#define DEFINE(n) \
+	static void *hook_##n(PARAMETERS) \
+	{ \
+		return forward(0##n, &(struct call){ .caller = __builtin_return_address(0), \
+						     .arguments = { ARGUMENTS } }); \
+	}
+#define NAME(n) hook_##n,
+#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
+#define SIXTY_FOUR(X, n) \
+	EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
+	EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+
+/* They are numbered in octal. */
+SIXTY_FOUR(DEFINE, 0) SIXTY_FOUR(DEFINE, 1)
+static hooked_function *const hooks[HOOK_COUNT] = { SIXTY_FOUR(NAME, 0) SIXTY_FOUR(NAME, 1) };
+/* clang-format on */
+
+uintptr_t hook(const struct watched_function *function, uintptr_t real)
+{
+	size_t slot;
+
+	for (slot = 0; slot < HOOK_COUNT; slot++)
+		if ((uintptr_t)hooks[slot] == real ||
+		    (slots[slot].real == real && slots[slot].function == function))
+			return (uintptr_t)hooks[slot];
+	slot = slots_used++;
+	if (slot >= HOOK_COUNT)
+		return real;
+	slots[slot].function = function;
+	slots[slot].real = real;
+	return (uintptr_t)hooks[slot];
+}
+
+const struct watched_function *find_watched(const struct watched_function *functions, size_t count,
+					    const char *name)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t length = *name == *functions[i].name ? strlen(functions[i].name) : 0;
+
+		if (length && strncmp(functions[i].name, name, length) == 0 &&
+		    (!name[length] || name[length] == '_'))
+			return &functions[i];
+	}
+	return NULL;
+}
