@@ -12,6 +12,9 @@ struct fb_installed {
 	bool conda;
 	bool windows;
 	bool arm;
+	/* All packages of its environment, or none. It may be one of them. */
+	const struct fb_installed *environment;
+	size_t environment_count;
 };
 
 /* Receives a remedy, whose strings are valid during the call only. A failure ends the search. */
@@ -20,8 +23,9 @@ typedef fb_status fb_remedy_sink(const struct fatbin_remedy *remedy, void *conte
 /*
  * For a package that fails on this GPU and driver, is built without CUDA, or is a compiler that is
  * too old. Gives nothing for a package that the catalog does not know, or that it takes to fit.
- * Remedies come most useful first. INSTALL has a command. DRIVER is a step that the next INSTALL
- * needs. OTHER_BUILD says that no release will do.
+ * A package that comes with another, as NVIDIA's wheels do with torch, gets the other's remedies.
+ * Remedies are steps, in order: DRIVER if one is needed first, then INSTALL with a command, or
+ * OTHER_BUILD to say that no release will do.
  */
 fb_status fb_suggest_release(const struct fb_installed *installed, const struct fatbin_gpu *gpu,
 			     fb_remedy_sink *sink, void *context, struct fatbin_error *error);

@@ -5,7 +5,7 @@
 #include <fatbin.h>
 #include <jansson.h>
 
-/* The value of the report's key "describe". */
+/* The value of the report's key "describe": JSON null for no GPU. */
 json_t *describe_machine(const struct fatbin_gpu *const *gpus, size_t count);
 
 #endif

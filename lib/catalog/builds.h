@@ -1,0 +1,195 @@
+/* The published builds of packages. docs/rules.md has the sources. */
+#ifndef FB_BUILDS_H
+#define FB_BUILDS_H
+
+#include "catalog/gpus.h"
+
+/* When the tables were last compared with their sources. */
+#define FB_CATALOG_DATE "2026-12"
+
+/* The first three numbers of a release, in a form that can be compared. */
+#define FB_VERSION(major, minor, patch) (1000000U * (major) + 1000U * (minor) + (patch))
+
+/* Arguments for "%u.%u.%u". */
+#define FB_DOTTED_VERSION(version)                                                                 \
+	(unsigned)(version) / 1000000, (unsigned)(version) / 1000 % 1000, (unsigned)(version) % 1000
+
+/* Reads "2.14.0+cu130" or "9.12.0.46". 0 for NULL or any other text. */
+uint32_t fb_read_version(const char *text);
+
+/* Whether two names are of one package: letter case and the kind of separator do not matter. */
+bool fb_same_package(const char *a, const char *b);
+
+/* ---- CUDA versions that go with a GPU (spans.c) */
+
+#define FB_OPEN_END UINT32_MAX
+
+/* CUDA versions from first to last. It is empty if first is the greater. */
+struct fb_span {
+	uint32_t first;
+	uint32_t last; /* FB_OPEN_END while the newest is one of them */
+};
+
+static inline bool fb_span_is_empty(struct fb_span span)
+{
+	return span.first > span.last;
+}
+
+static inline bool fb_span_has(struct fb_span span, uint32_t cuda)
+{
+	return span.first <= cuda && cuda <= span.last;
+}
+
+struct fb_span fb_span_overlap(struct fb_span a, struct fb_span b);
+
+/* All toolkits of one major version, such as 12. */
+struct fb_span fb_toolkits_of_major(unsigned major);
+
+/* The toolkits that target a GPU, and the drivers that support it. Empty for an unknown GPU. */
+struct fb_span fb_toolkits_for_gpu(const struct fatbin_gpu *gpu);
+struct fb_span fb_drivers_for_gpu(const struct fatbin_gpu *gpu, bool windows_code);
+
+/* The level of a GPU's driver; FB_OPEN_END for the newest there is. */
+uint32_t fb_driver_level(const struct fatbin_gpu *gpu);
+
+/* The last branch of drivers at a level: 390 for CUDA 9.1, which began with 387. */
+unsigned fb_last_branch(uint32_t level);
+
+/* The toolkits whose machine code a driver runs. */
+struct fb_span fb_toolkits_for_driver(uint32_t driver);
+
+/* The newest published toolkit of a span, or 0. */
+uint32_t fb_newest_toolkit(struct fb_span span);
+
+/* ---- PyTorch (torch.c) */
+
+enum fb_platform {
+	FB_LINUX_X86 = 1,
+	FB_WINDOWS_X86 = 2,
+	FB_LINUX_ARM = 4,
+};
+
+struct fb_torch_release {
+	uint32_t version;
+	uint32_t usual_cuda; /* of the build on PyPI for Linux */
+	const char *torchvision;
+	const char *torchaudio;
+};
+
+/* One published wheel. */
+struct fb_torch_build {
+	const struct fb_torch_release *release; /* NULL for "no such build" */
+	uint32_t cuda;
+	bool on_pypi;
+	const uint8_t *ccs; /* those with machine code, ending in 0 */
+};
+
+const struct fb_torch_release *fb_torch_release_at(size_t index);
+const struct fb_torch_release *fb_newest_torch(void);
+
+struct fb_torch_build fb_torch_build(uint32_t version, uint32_t cuda, enum fb_platform platform);
+
+/* Only machine code counts: the libraries that come with a build do not work through its PTX. */
+bool fb_torch_serves(const struct fb_torch_build *build, uint32_t cc);
+
+struct fb_torch_wish {
+	const struct fatbin_gpu *const *gpus;
+	size_t gpu_count;
+	uint32_t driver; /* a level, or FB_OPEN_END */
+	enum fb_platform platform;
+	uint32_t version; /* the installed one, or 0 for the newest */
+};
+
+/* The build that serves the GPUs on that driver, and is nearest to the version. */
+struct fb_torch_build fb_choose_torch(const struct fb_torch_wish *wish);
+
+/* ---- NVIDIA's libraries (components.c) */
+
+/* The majors of CUDA for which there are wheels. */
+#define FB_FIRST_WHEEL_MAJOR 11
+#define FB_LAST_WHEEL_MAJOR 13
+#define FB_WHEEL_MAJORS (FB_LAST_WHEEL_MAJOR - FB_FIRST_WHEEL_MAJOR + 1)
+
+enum fb_component_kind {
+	FB_COMPONENT_TOOLKIT,
+	FB_COMPONENT_COMPILER, /* a part of the toolkit whose output the driver must understand */
+	FB_COMPONENT_CUDNN,
+	FB_COMPONENT_SEPARATE, /* released apart from the toolkit, for Linux */
+};
+
+/* The toolkits in which a library has one number in its name. */
+struct fb_soname {
+	unsigned number;
+	struct fb_span toolkits;
+};
+
+struct fb_component {
+	const char *title;
+	enum fb_component_kind kind;
+	const char *files[3]; /* names without "lib" and version; a '*' takes any letters */
+	const char *wheels[FB_WHEEL_MAJORS]; /* for CUDA 11, 12 and 13, or NULL */
+	const char *conda;		     /* on conda-forge */
+	uint32_t named_exactly_until;	     /* up to this toolkit, names have its full version */
+	struct fb_soname sonames[4];
+};
+
+const struct fb_component *fb_component_at(size_t index);
+
+/* The wheel of a component for a major of CUDA, or NULL. */
+const char *fb_wheel_name(const struct fb_component *component, unsigned major);
+
+/* Finds a wheel or conda package. *major is the CUDA that its name stands for, or 0. */
+const struct fb_component *fb_component_of_package(const char *name, unsigned *major);
+
+/* What the name of a shared library or DLL tells. */
+struct fb_library_name {
+	const struct fb_component *component; /* or NULL */
+	unsigned number;		      /* 12 in libcublas.so.12 */
+	struct fb_span toolkits;	      /* that it goes with; empty if that is not known */
+	bool windows;
+};
+
+struct fb_library_name fb_read_library_name(const char *name);
+
+/* The last release of cuDNN, within a major of its own and one of CUDA, for some GPUs. */
+struct fb_cudnn_release {
+	unsigned major;
+	uint32_t cuda; /* the first toolkit that it goes with */
+	uint32_t lowest_cc;
+	uint32_t highest_cc;
+	const char *name;	/* "9.10" */
+	const char *wheel;	/* its version on PyPI, or NULL */
+	const char *dropped_in; /* the release that ended support for these GPUs, or NULL */
+};
+
+#define FB_CUDNN_LOWEST_CC 30
+#define FB_CUDNN_FIRST_MAJOR 7 /* of the table */
+
+/* Newest first. */
+const struct fb_cudnn_release *fb_cudnn_release_at(size_t index);
+
+/* ---- Packages that come in one flavour for each major of CUDA (components.c) */
+
+struct fb_flavour {
+	unsigned major;
+	uint32_t lowest_cc;
+	const char *requirement; /* what pip is asked for; NULL if it is no longer offered */
+	const char *packages[2]; /* what is then installed */
+};
+
+struct fb_flavoured {
+	const char *title;
+	const char *plain_names[2]; /* of packages whose name does not tell the flavour */
+	const char *conda;	    /* what conda is asked for */
+	bool on_windows;
+	bool needs_cudnn;
+	struct fb_flavour flavours[5];
+};
+
+const struct fb_flavoured *fb_flavoured_at(size_t index);
+
+/* The flavour that a package belongs to, or NULL. */
+const struct fb_flavour *fb_flavour_of_package(const struct fb_flavoured *product,
+					       const char *name);
+
+#endif

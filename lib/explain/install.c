@@ -1,0 +1,97 @@
+#include "explain/install.h"
+
+#include "explain/install_parts.h"
+
+#define CC_THOR 110
+
+static fb_status deliver(struct fb_suggestions *out, fb_remedy_sink *sink, void *context,
+			 struct fatbin_error *error)
+{
+	const struct fatbin_remedy *const *remedies = fb_list_items(out->remedies);
+	fb_status status = out->store->exhausted ? fb_no_memory(error) : FATBIN_OK;
+
+	for (; !status && *remedies; remedies++)
+		status = sink(*remedies, context);
+	fb_pool_free(&out->store->pool);
+	return status;
+}
+
+static bool has_install_step(const struct fb_list *list)
+{
+	const struct fatbin_remedy *const *remedies = fb_list_items(list);
+
+	for (; *remedies; remedies++)
+		if ((*remedies)->kind == FATBIN_REMEDY_INSTALL ||
+		    (*remedies)->kind == FATBIN_REMEDY_OTHER_BUILD)
+			return true;
+	return false;
+}
+
+/* Before Thor, Jetsons have their own builds of NVIDIA's libraries. */
+static bool suggest_jetpack(struct fb_suggestions *out, const struct fb_component *component)
+{
+	const struct fb_architecture *architecture = fb_architecture(out->gpu->cc);
+	struct fb_text text = { 0 };
+
+	if (!architecture || architecture->board != FB_BOARD_TEGRA || architecture->cc >= CC_THOR)
+		return false;
+	if (component) {
+		fb_text_add(&text, "On this Jetson, take %s from JetPack.", component->title);
+		fb_add_words(out, FATBIN_REMEDY_OTHER_BUILD, &text);
+	}
+	return true;
+}
+
+/* NVIDIA's wheels and Triton are chosen by the package that brings them, so that one goes first. */
+static void suggest_for_part(struct fb_suggestions *out, const struct fb_installed *part)
+{
+	if (fb_has_cuda_torch_beside(part))
+		fb_suggest_torch(out, part);
+	if (!has_install_step(out->remedies) && !fb_same_package(part->name, "triton"))
+		fb_suggest_flavour(out, part, true);
+	if (!has_install_step(out->remedies))
+		fb_suggest_component(out, part);
+}
+
+fb_status fb_suggest_release(const struct fb_installed *installed, const struct fatbin_gpu *gpu,
+			     fb_remedy_sink *sink, void *context, struct fatbin_error *error)
+{
+	struct fb_store store = { 0 };
+	struct fb_list remedies = { 0 };
+	struct fb_suggestions out = { gpu, installed->windows, &store, &remedies };
+	unsigned major;
+	const struct fb_component *component = fb_component_of_package(installed->name, &major);
+
+	if (fb_is_of_torch_family(installed->name))
+		fb_suggest_torch(&out, installed);
+	else if (suggest_jetpack(&out, component))
+		return deliver(&out, sink, context, error);
+	else if (component || fb_same_package(installed->name, "triton"))
+		suggest_for_part(&out, installed);
+	else
+		fb_suggest_flavour(&out, installed, false);
+	return deliver(&out, sink, context, error);
+}
+
+fb_status fb_suggest_library(const char *library_name, bool missing,
+			     const struct fb_installed *user, const struct fatbin_gpu *gpu,
+			     fb_remedy_sink *sink, void *context, struct fatbin_error *error)
+{
+	struct fb_library_name library = fb_read_library_name(library_name);
+	struct fb_store store = { 0 };
+	struct fb_list remedies = { 0 };
+	struct fb_suggestions out = { gpu, library.windows, &store, &remedies };
+	struct fb_cudnn_case cudnn = { .component = library.component,
+				       .user = user,
+				       .missing = missing,
+				       .major = library.number,
+				       .cuda_major = user ? user->cuda / 1000 : 0 };
+
+	if (!library.component || suggest_jetpack(&out, library.component))
+		return deliver(&out, sink, context, error);
+	if (library.component->kind == FB_COMPONENT_CUDNN)
+		fb_suggest_cudnn(&out, &cudnn);
+	else
+		fb_suggest_toolkit_part(&out, &library, missing, user);
+	return deliver(&out, sink, context, error);
+}

@@ -1,0 +1,73 @@
+#include "actions/describe.h"
+
+#include "common/util.h"
+
+static json_t *cuda_json(uint32_t cuda)
+{
+	return cuda ? json_sprintf("%u.%u", (unsigned)cuda / 1000, (unsigned)cuda % 1000 / 10)
+		    : json_null();
+}
+
+static json_t *span_json(const struct fatbin_span *span)
+{
+	return json_pack("{so so ss}", "first", cuda_json(span->first), "last",
+			 cuda_json(span->last), "text", span->text);
+}
+
+static json_t *steps_json(const struct fatbin_remedy *const *steps)
+{
+	json_t *array = must(json_array());
+
+	for (; *steps; steps++)
+		json_array_append_new(
+			array, must(json_pack("{ss ss ss* ss* ss* ss*}", "kind",
+					      fatbin_remedy_kind_name((*steps)->kind), "text",
+					      (*steps)->text, "command", (*steps)->command,
+					      "package", (*steps)->package, "version",
+					      (*steps)->version, "driver", (*steps)->driver)));
+	return array;
+}
+
+static const char *fit_name(enum fatbin_driver_fit fit)
+{
+	static const char *const names[] = { "unknown", "fits", "too-old", "too-new" };
+
+	return names[(size_t)fit < COUNT(names) ? fit : FATBIN_DRIVER_UNKNOWN];
+}
+
+static json_t *gpu_json(const struct fatbin_gpu *gpu, const struct fatbin_guide_gpu *entry)
+{
+	return must(json_pack("{ss so ss? so so ss so ss so}", "name", gpu->name, "cc",
+			      json_sprintf("%u.%u", (unsigned)gpu->cc / 10, (unsigned)gpu->cc % 10),
+			      "architecture", gpu->architecture, "toolkits",
+			      span_json(entry->toolkits), "drivers", span_json(entry->drivers),
+			      "driver_fit", fit_name(entry->driver_fit), "best_toolkit",
+			      cuda_json(entry->best_toolkit), "flag", entry->flag, "pytorch",
+			      steps_json(entry->pytorch)));
+}
+
+json_t *describe_machine(const struct fatbin_gpu *const *gpus, size_t count)
+{
+	const struct fatbin_guide *guide;
+	struct fatbin_error error;
+	json_t *entries;
+	json_t *warnings;
+	json_t *description;
+
+	if (!count)
+		return json_null();
+	if (fatbin_guide_make(gpus, count, &guide, &error))
+		die("%s", error.text);
+	entries = must(json_array());
+	warnings = must(json_array());
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(entries, gpu_json(gpus[i], guide->gpus[i]));
+	for (size_t i = 0; guide->warnings[i]; i++)
+		json_array_append_new(warnings, must(json_string(guide->warnings[i])));
+	description = must(json_pack("{ss so so so ss? so}", "catalog_date", guide->catalog_date,
+				     "gpus", entries, "toolkits", span_json(guide->toolkits),
+				     "drivers", span_json(guide->drivers), "flags", guide->flags,
+				     "warnings", warnings));
+	fatbin_guide_free(guide);
+	return description;
+}
