@@ -1,353 +1,319 @@
 #include "unpack/image.h"
 
-#define MAX_MANIFEST_BYTES (4 * MIB)
+#include "unpack/finding.h"
+
+#define MAX_DOCUMENT_BYTES (4 * MIB)
 #define MAX_LAYER_USES 4096
-
-/* What an entry hides in the layers below it. */
-enum mark {
-	HIDES_ITSELF = 's',
-	HIDES_CONTENTS = 'c',
-};
-
-/* The records of one entry, and every name that the entry has through hard links. */
-struct entry {
-	struct list names;
-	struct list records;
-};
-
-struct layer {
-	char *name;
-	char *alias;	  /* of another layer with the same bytes */
-	json_t *document; /* if it is a manifest */
-	bool unreadable;
-	struct list findings;
-	json_t *finding_positions; /* by name */
-	uint64_t *marks;	   /* hashes, since an image has very many names */
-	size_t mark_count;
-};
+#define DIGEST_DIGITS 64
 
 struct image {
-	const char *shown;
-	struct list layers;
+	const char *path;
+	struct list parts;
 	json_t *positions; /* by name */
-	size_t manifest_bytes;
-	size_t layer_uses;
-	bool described;
-	void (*discard)(void *);
-	struct list *records;
+	atomic_size_t document_bytes;
+	struct list variants;
+	char *error; /* the first */
 };
 
-struct image *new_image(const char *shown, void (*discard)(void *))
+/* What one manifest describes. An image has several for several platforms or tags. */
+struct variant {
+	const json_t *layers;
+	const struct image_part *configuration;
+	char *platform;
+};
+
+struct image *new_image(const char *path)
 {
 	struct image *image = zeroed(1, sizeof(*image));
 
-	image->shown = shown;
-	image->discard = discard;
+	image->path = path;
 	image->positions = json_object();
 	return image;
 }
 
+static bool starts_with_digest(const char *name)
+{
+	return strspn(name, "0123456789abcdef") == DIGEST_DIGITS;
+}
+
 bool is_image_part(const char *name)
 {
-	size_t digits = strspn(name, "0123456789abcdef");
-
-	if (digits == 64)
-		return strcmp(name + digits, "/layer.tar") == 0 ||
-		       starts_with(name + digits, ".tar");
+	if (starts_with_digest(name) && (starts_with(name + DIGEST_DIGITS, ".tar") ||
+					 strcmp(name + DIGEST_DIGITS, ".json") == 0))
+		return true;
 	return starts_with(name, "blobs/sha") || strcmp(name, "manifest.json") == 0 ||
 	       strcmp(name, "index.json") == 0 || strcmp(base_name(name), "layer.tar") == 0;
 }
 
-struct layer *add_layer(struct image *image, const char *name)
+const char *digest_in_name(const char *name)
 {
-	struct layer *layer = zeroed(1, sizeof(*layer));
+	static const char folder[] = "blobs/sha256/";
 
-	layer->name = copy_of(name);
-	layer->finding_positions = json_object();
-	map_set(image->positions, name, image->layers.count);
-	list_add(&image->layers, layer);
-	return layer;
+	if (!starts_with(name, folder))
+		return NULL;
+	name += strlen(folder);
+	return starts_with_digest(name) && !name[DIGEST_DIGITS] ? name : NULL;
 }
 
-void set_layer_document(struct image *image, struct layer *layer, const void *json, size_t size)
+struct image_part *add_part(struct image *image, const char *name, const char *target)
+{
+	struct image_part *part = zeroed(1, sizeof(*part));
+
+	part->name = copy_of(name);
+	if (target)
+		part->alias = copy_of(starts_with(target, "../") ? target + 3 : target);
+	map_set(image->positions, name, image->parts.count);
+	list_add(&image->parts, part);
+	return part;
+}
+
+void set_document(struct image *image, struct image_part *part, const void *json, size_t size)
 {
 	json_t *document = json_loadb(json, size, 0, NULL);
+	bool is_of_use = json_is_array(document) || json_object_get(document, "layers") ||
+			 json_object_get(document, "manifests") ||
+			 json_object_get(document, "architecture");
 
-	layer->unreadable = true;
-	if (image->manifest_bytes > MAX_MANIFEST_BYTES ||
-	    !(json_is_array(document) || json_object_get(document, "layers") ||
-	      json_object_get(document, "manifests"))) {
+	if (is_of_use && (image->document_bytes += size) <= MAX_DOCUMENT_BYTES)
+		part->document = document;
+	else
 		json_decref(document);
-		return;
-	}
-	image->manifest_bytes += size;
-	layer->document = document;
 }
 
-void set_layer_unreadable(struct layer *layer)
+static void fail_image(struct image *image, const char *error)
 {
-	layer->unreadable = true;
+	if (!image->error)
+		image->error = copy_of(error);
 }
 
-void set_layer_alias(struct layer *layer, const char *target)
+static struct image_part *part_named(const struct image *image, const char *name)
 {
-	layer->alias = copy_of(starts_with(target, "../") ? target + 3 : target);
-}
-
-/* FNV-1a, which can be extended a byte at a time along a path. */
-#define EMPTY_HASH 0xcbf29ce484222325ULL
-
-static uint64_t hash_byte(uint64_t hash, int byte)
-{
-	return (hash ^ (uint8_t)byte) * 0x100000001b3ULL;
-}
-
-static uint64_t hash_text(uint64_t hash, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		hash = hash_byte(hash, text[i]);
-	return hash;
-}
-
-static uint64_t marked(uint64_t hash, enum mark mark)
-{
-	return hash_byte(hash_byte(hash, 0), (int)mark);
-}
-
-static void add_mark(struct layer *layer, uint64_t hash, enum mark mark)
-{
-	size_t count = layer->mark_count++;
-
-	if (!(count & (count - 1)))
-		layer->marks =
-			must(realloc(layer->marks, (count ? 2 * count : 1) * sizeof(uint64_t)));
-	layer->marks[count] = marked(hash, mark);
-}
-
-void note_entry(struct layer *layer, const char *name, bool is_directory, const char *hard_link)
-{
-	const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-	uint64_t hash = hash_text(EMPTY_HASH, name, (size_t)(last - name));
-	bool whiteout = starts_with(last, ".wh.");
-	size_t position;
-
-	if (strcmp(last, ".wh..wh..opq") == 0) {
-		add_mark(layer, hash, HIDES_CONTENTS);
-		return;
-	}
-	last += whiteout ? strlen(".wh.") : 0;
-	hash = hash_text(hash, last, strlen(last));
-	add_mark(layer, hash, HIDES_ITSELF);
-	if (!is_directory || whiteout)
-		add_mark(layer, hash_byte(hash, '/'), HIDES_CONTENTS);
-	if (hard_link && map_get(layer->finding_positions, hard_link, &position))
-		list_add(&((struct entry *)layer->findings.items[position])->names, copy_of(name));
-}
-
-void add_findings(struct layer *layer, const char *name, struct list *records)
-{
-	struct entry *finding;
-
-	if (!records->count)
-		return;
-	finding = zeroed(1, sizeof(*finding));
-	list_add(&finding->names, copy_of(name));
-	list_move(&finding->records, records);
-	map_set(layer->finding_positions, name, layer->findings.count);
-	list_add(&layer->findings, finding);
-}
-
-static int compare_marks(const void *left, const void *right)
-{
-	uint64_t a = *(const uint64_t *)left;
-	uint64_t b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
-static bool has_mark(const struct layer *layer, uint64_t hash, enum mark mark)
-{
-	uint64_t key = marked(hash, mark);
-
-	return layer->mark_count &&
-	       bsearch(&key, layer->marks, layer->mark_count, sizeof(key), compare_marks);
-}
-
-static bool hides(const struct layer *layer, const char *name)
-{
-	uint64_t hash = EMPTY_HASH;
-
-	for (const char *c = name; *c; hash = hash_byte(hash, *c++))
-		if ((c == name || c[-1] == '/') && has_mark(layer, hash, HIDES_CONTENTS))
-			return true;
-	return has_mark(layer, hash, HIDES_ITSELF);
-}
-
-/* Reports a finding under its first name that none of the layers from first on hides. */
-static void reveal(struct image *image, struct entry *finding, const struct list *stack,
-		   size_t first)
-{
-	size_t old_length = strlen(image->shown) + 1 + strlen(finding->names.items[0]);
-
-	for (size_t i = 0; i < finding->names.count && finding->records.count; i++) {
-		const char *name = finding->names.items[i];
-		size_t above = first;
-
-		while (above < stack->count && !hides(stack->items[above], name))
-			above++;
-		if (above < stack->count)
-			continue;
-		for (size_t k = 0; k < finding->records.count; k++) {
-			struct finding *record = finding->records.items[k];
-			char *path =
-				text_of("%s!%s%s", image->shown, name, record->path + old_length);
-
-			free(record->path);
-			record->path = path;
-		}
-		list_move(image->records, &finding->records);
-	}
-}
-
-static void reveal_layer(struct image *image, const struct layer *layer, const struct list *stack,
-			 size_t first)
-{
-	for (size_t i = 0; i < layer->findings.count; i++)
-		reveal(image, layer->findings.items[i], stack, first);
-}
-
-static struct layer *layer_named(const struct image *image, const char *name)
-{
-	struct layer *layer;
+	struct image_part *part;
 	size_t position;
 
 	if (!name || !map_get(image->positions, name, &position))
 		return NULL;
-	layer = image->layers.items[position];
-	if (layer->alias && map_get(image->positions, layer->alias, &position))
-		return image->layers.items[position];
-	return layer->alias ? NULL : layer;
+	part = image->parts.items[position];
+	if (part->alias && map_get(image->positions, part->alias, &position))
+		return image->parts.items[position];
+	return part->alias ? NULL : part;
+}
+
+static const char *text_in(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
 }
 
 /* An item is a path in Docker's manifest, and a descriptor with a digest in OCI's. */
-static struct layer *layer_of(const struct image *image, const json_t *item)
+static struct image_part *part_of(const struct image *image, const json_t *item)
 {
-	const char *digest = json_string_value(json_object_get(item, "digest"));
+	const char *digest = text_in(item, "digest");
 	char *name = digest && strchr(digest, ':') ? text_of("blobs/%s", digest) : NULL;
-	struct layer *layer;
+	struct image_part *part;
 
 	if (name)
 		*strchr(name, ':') = '/';
-	layer = layer_named(image, name ? name : json_string_value(item));
+	part = part_named(image, name ? name : json_string_value(item));
 	free(name);
-	return layer;
+	return part;
 }
 
-static void apply_manifest(struct image *image, const json_t *items)
+/* From a descriptor's platform or a configuration, which have the same keys. */
+static char *platform_of(const json_t *object)
+{
+	const char *system = text_in(object, "os");
+	const char *architecture = text_in(object, "architecture");
+	const char *variant = text_in(object, "variant");
+
+	if (!system || !architecture)
+		return NULL;
+	return text_of("%.32s/%.32s%s%.32s", system, architecture, variant ? "/" : "",
+		       variant ? variant : "");
+}
+
+static void add_variant(struct image *image, const json_t *layers, const json_t *configuration,
+			const json_t *platform)
+{
+	struct variant *variant = zeroed(1, sizeof(*variant));
+
+	variant->layers = layers;
+	variant->configuration = part_of(image, configuration);
+	variant->platform = platform_of(platform);
+	if (!variant->platform && variant->configuration)
+		variant->platform = platform_of(variant->configuration->document);
+	list_add(&image->variants, variant);
+}
+
+/* Signatures and other artifacts are listed as layers too. */
+static bool is_file_system(const json_t *layer)
+{
+	const char *type = text_in(layer, "mediaType");
+
+	return !type || strstr(type, "tar");
+}
+
+static bool has_all_layers(const struct image *image, const json_t *layers)
+{
+	for (size_t i = 0; i < json_array_size(layers); i++)
+		if (!part_of(image, json_array_get(layers, i)))
+			return false;
+	return true;
+}
+
+static bool is_attestation(const json_t *descriptor)
+{
+	const char *architecture = text_in(json_object_get(descriptor, "platform"), "architecture");
+
+	return (architecture && strcmp(architecture, "unknown") == 0) ||
+	       text_in(json_object_get(descriptor, "annotations"), "vnd.docker.reference.type");
+}
+
+/* An index lists manifests and further indexes. Docker saves only the platforms that it has. */
+static void add_oci_variants(struct image *image, struct image_part *index, bool may_lack_some)
+{
+	struct list queue = { 0 };
+	json_t *seen = json_object();
+	const json_t *item;
+	size_t k;
+
+	list_add(&queue, index);
+	for (size_t i = 0; i < queue.count; i++)
+		json_array_foreach (json_object_get(((struct image_part *)queue.items[i])->document,
+						    "manifests"),
+				    k, item) {
+			struct image_part *manifest = part_of(image, item);
+			const json_t *document = manifest ? manifest->document : NULL;
+			const json_t *layers = json_object_get(document, "layers");
+
+			if (is_attestation(item) || !text_in(item, "digest") ||
+			    !map_add(seen, text_in(item, "digest")))
+				continue;
+			if (json_object_get(document, "manifests"))
+				list_add(&queue, manifest);
+			else if (layers && (!may_lack_some || has_all_layers(image, layers)))
+				add_variant(image, layers, json_object_get(document, "config"),
+					    json_object_get(item, "platform"));
+			else if (!may_lack_some)
+				fail_image(image, "a manifest of the image is missing or damaged");
+		}
+	json_decref(seen);
+	list_clear(&queue, NULL);
+}
+
+static void add_docker_variants(struct image *image, const json_t *manifest)
+{
+	size_t oci_count = image->variants.count;
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach (manifest, i, item) {
+		const json_t *configuration = json_object_get(item, "Config");
+		const struct image_part *part = part_of(image, configuration);
+		bool is_new = json_is_array(json_object_get(item, "Layers"));
+
+		for (size_t k = 0; part && k < oci_count; k++)
+			is_new &=
+				((struct variant *)image->variants.items[k])->configuration != part;
+		if (is_new)
+			add_variant(image, json_object_get(item, "Layers"), configuration, NULL);
+	}
+}
+
+static void find_variants(struct image *image)
+{
+	const struct image_part *docker = part_named(image, "manifest.json");
+	struct image_part *index = part_named(image, "index.json");
+	const json_t *manifest = docker ? docker->document : NULL;
+
+	if (index)
+		add_oci_variants(image, index,
+				 json_object_get(json_array_get(manifest, 0), "Layers"));
+	add_docker_variants(image, manifest);
+}
+
+static void reveal_variant(struct image *image, const struct variant *variant, const char *platform)
 {
 	struct list stack = { 0 };
 	const json_t *item;
 	size_t i;
 
-	image->described |= json_is_array(items);
-	json_array_foreach (items, i, item) {
-		const char *type = json_string_value(json_object_get(item, "mediaType"));
-		struct layer *layer = layer_of(image, item);
+	json_array_foreach (variant->layers, i, item) {
+		const struct image_part *part = part_of(image, item);
 
-		if (++image->layer_uses > MAX_LAYER_USES)
-			break;
-		/* Attestations are listed as layers too. */
-		if (type && !strstr(type, "tar"))
-			continue;
-		if (layer && !layer->unreadable)
-			list_add(&stack, layer);
-		else
-			add_error(image->shown, "a layer of the image is missing or is no tar file",
-				  image->records);
+		if (part && part->layer)
+			list_add(&stack, part->layer);
+		else if (is_file_system(item) && !(part && part->error))
+			fail_image(image, "a layer of the image is missing or is no tar file");
 	}
 	for (i = 0; i < stack.count; i++)
-		reveal_layer(image, stack.items[i], &stack, i + 1);
+		reveal_layer(stack.items[i], stack.items + i + 1, stack.count - i - 1, platform);
 	list_clear(&stack, NULL);
 }
 
-/* An index lists manifests and further indexes. Those of other platforms are often absent. */
-static void apply_index(struct image *image, struct layer *index)
+static void reveal_variants(struct image *image)
 {
-	struct list queue = { 0 };
-	json_t *queued = json_object();
-	const json_t *item;
-	size_t k;
+	json_t *platforms = json_object();
+	size_t layer_uses = 0;
 
-	list_add(&queue, index);
-	for (size_t i = 0; i < queue.count; i++) {
-		const json_t *document = ((struct layer *)queue.items[i])->document;
+	for (size_t i = 0; i < image->variants.count; i++) {
+		const struct variant *variant = image->variants.items[i];
 
-		if (i > 0)
-			apply_manifest(image, json_object_get(document, "layers"));
-		json_array_foreach (json_object_get(document, "manifests"), k, item) {
-			struct layer *manifest = layer_of(image, item);
-
-			if (manifest && map_add(queued, manifest->name))
-				list_add(&queue, manifest);
-		}
+		layer_uses += json_array_size(variant->layers);
+		if (variant->platform)
+			map_add(platforms, variant->platform);
 	}
-	json_decref(queued);
-	list_clear(&queue, NULL);
+	if (layer_uses > MAX_LAYER_USES)
+		fail_image(image, "past the limit of 4096 layers");
+	for (size_t i = 0; i < image->variants.count && layer_uses <= MAX_LAYER_USES; i++) {
+		const struct variant *variant = image->variants.items[i];
+
+		reveal_variant(image, variant,
+			       json_object_size(platforms) > 1 ? variant->platform : NULL);
+	}
+	json_decref(platforms);
 }
 
-static void free_entry(void *item)
+static void free_variant(void *item)
 {
-	struct entry *finding = item;
-
-	list_clear(&finding->names, free);
-	list_clear(&finding->records, free_finding);
-	free(finding);
+	free(((struct variant *)item)->platform);
+	free(item);
 }
 
-static void free_layer(void *item)
+static void free_part(void *item)
 {
-	struct layer *layer = item;
+	struct image_part *part = item;
 
-	list_clear(&layer->findings, free_entry);
-	json_decref(layer->finding_positions);
-	json_decref(layer->document);
-	free(layer->marks);
-	free(layer->alias);
-	free(layer->name);
-	free(layer);
+	json_decref(part->document);
+	free(part->error);
+	free(part->alias);
+	free(part->name);
+	free(part);
 }
 
-void finish_image(struct image *image, struct list *records)
+void close_image(struct image *image, void (*discard)(void *taken), struct list *findings)
 {
-	const struct layer *docker = layer_named(image, "manifest.json");
-	struct layer *oci = layer_named(image, "index.json");
-	const json_t *item;
-	size_t i;
+	find_variants(image);
+	if (image->variants.count && image->document_bytes > MAX_DOCUMENT_BYTES)
+		fail_image(image, "past the limit of 4 MiB for the manifests of an image");
+	reveal_variants(image);
+	for (size_t i = 0; i < image->parts.count; i++) {
+		const struct image_part *part = image->parts.items[i];
+		char *path = text_of("%s!%s", image->path, part->name);
 
-	image->records = records;
-	for (i = 0; i < image->layers.count; i++) {
-		struct layer *layer = image->layers.items[i];
-
-		if (layer->mark_count)
-			qsort(layer->marks, layer->mark_count, sizeof(uint64_t), compare_marks);
+		/* Without a manifest these were ordinary nested archives, and nothing is hidden. */
+		if (part->layer && !image->variants.count)
+			reveal_layer(part->layer, NULL, 0, NULL);
+		if (part->layer)
+			close_layer(part->layer, discard, findings);
+		if (part->error)
+			add_error(path, part->error, findings);
+		free(path);
 	}
-	json_array_foreach (docker ? docker->document : NULL, i, item)
-		apply_manifest(image, json_object_get(item, "Layers"));
-	if (!image->described && oci)
-		apply_index(image, oci);
-	if (image->layer_uses > MAX_LAYER_USES)
-		add_error(image->shown, "past the limit of 4096 layers", records);
-	/* Without a manifest these were ordinary nested archives, and nothing is hidden. */
-	for (i = 0; !image->described && i < image->layers.count; i++)
-		reveal_layer(image, image->layers.items[i], &(struct list){ 0 }, 0);
-	for (i = 0; i < image->layers.count; i++) {
-		const struct layer *layer = image->layers.items[i];
-
-		for (size_t k = 0; k < layer->findings.count; k++)
-			discard_findings(&((struct entry *)layer->findings.items[k])->records,
-					 image->discard);
-	}
-	list_clear(&image->layers, free_layer);
+	if (image->error)
+		add_error(image->path, image->error, findings);
+	list_clear(&image->variants, free_variant);
+	list_clear(&image->parts, free_part);
 	json_decref(image->positions);
+	free(image->error);
 	free(image);
 }

@@ -1,35 +1,40 @@
 /*
- * Saved container images. A tar file gives its layers in any order and the manifest last, so each
- * layer's findings are held until it is known which of them a later layer removes or replaces.
+ * Saved container images. A tar file gives its layers in any order and the manifest last, so all
+ * its parts are collected before they are put together.
  */
 #ifndef FATINSPECT_IMAGE_H
 #define FATINSPECT_IMAGE_H
 
-#include "unpack/finding.h"
+#include "unpack/layer.h"
 
-#define MAX_MANIFEST_SIZE MIB
+#define MAX_DOCUMENT_SIZE MIB
 
-struct layer;
+/* A layer, a document, a link to another part, or none of these. Threads may fill different parts.
+ */
+struct image_part {
+	char *name;
+	char *alias;
+	struct layer *layer;
+	json_t *document;
+	char *error;
+};
+
 struct image;
 
-struct image *new_image(const char *shown, void (*discard)(void *));
+/* path must outlive the image. */
+struct image *new_image(const char *path);
 
-/* Whether a member's name is that of a layer or a manifest. */
+/* Whether a member's name is that of a layer, a manifest or a configuration. */
 bool is_image_part(const char *name);
 
-/* Each part is a layer, which may stay empty. */
-struct layer *add_layer(struct image *image, const char *name);
-void set_layer_document(struct image *image, struct layer *layer, const void *json, size_t size);
-void set_layer_unreadable(struct layer *layer);
-void set_layer_alias(struct layer *layer, const char *target);
+/* The SHA-256 that a part's name promises, or NULL. */
+const char *digest_in_name(const char *name);
 
-/* Notes an entry of a layer. hard_link is the earlier entry that it shares, or NULL. */
-void note_entry(struct layer *layer, const char *name, bool is_directory, const char *hard_link);
+/* target is NULL unless the part is a link. */
+struct image_part *add_part(struct image *image, const char *name, const char *target);
+void set_document(struct image *image, struct image_part *part, const void *json, size_t size);
 
-/* Takes over the records that one entry gave. */
-void add_findings(struct layer *layer, const char *name, struct list *records);
-
-/* Moves what the finished image holds to records, and releases the image. */
-void finish_image(struct image *image, struct list *records);
+/* Adds what the finished image holds to findings, and releases the image. */
+void close_image(struct image *image, void (*discard)(void *taken), struct list *findings);
 
 #endif

@@ -77,7 +77,13 @@ static void make_records(struct list *findings, struct list *records)
 
 bool has_package_ending(const char *name)
 {
-	return may_be_package(name, NULL, 0, 0, false);
+	uint8_t head[FATBIN_IDENTIFY_SIZE];
+	uint64_t size;
+	os_file file = os_open(name, &size);
+	int64_t got = os_read_at(file, 0, head, sizeof(head));
+
+	os_close(file);
+	return got >= 0 && may_be_package(name, head, (size_t)got, size, false);
 }
 
 bool must_be_package(const char *name)
@@ -89,7 +95,7 @@ bool inspect_package(struct run *run, const char *path, const char *shown, struc
 {
 	struct unpack_client client = client_for(run);
 	struct list findings = { 0 };
-	bool opened = unpack_file(path, shown, true, &client, &findings);
+	bool opened = unpack_file(path, shown, !run->scanned, &client, &findings);
 
 	make_records(&findings, records);
 	return opened;

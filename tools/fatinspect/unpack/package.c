@@ -1,317 +1,273 @@
-/* Packages. A member is read into memory or a nameless spool file, never under its own name. */
+/* The entries of one package: which are read, in what order, and which of them are left. */
 #include "common/output.h"
-#include "unpack/image.h"
-#include "unpack/stream.h"
+#include "unpack/endings.h"
+#include "unpack/filters.h"
+#include "unpack/finding.h"
+#include "unpack/walk.h"
 
-#define NOT_A_PACKAGE "named like a package, but it is empty or something else"
-#define MAX_DEPTH 4
-#define MAX_MEMBERS 2000000
-#define UNPACKED_ALLOWANCE (4 * GIB)
-#define MAX_UNPACK_RATIO 200
+#define SAMPLES_OF_DATA_SET 1000
+#define LARGE_MEMBER MIB
+#define BYTES_PER_THREAD (256 * KIB)
 
-/* What one package on disk may ask for, with all that is nested in it. */
-struct budget {
-	const struct unpack_client *client;
-	uint64_t bytes;
-	uint64_t members;
-	bool spent;
-};
-
-/* One open archive. They form a stack, since packages nest. */
-struct level {
+struct package {
+	const struct place *place;
 	struct stream *stream;
-	struct archive *archive;
-	char *shown;	     /* what its members' paths start with */
-	char *name;	     /* its own, in the level below */
-	struct layer *layer; /* if it is one */
-	struct image *image; /* if it has layers */
-	struct list records;
-	struct level *below;
-	unsigned depth;
+	struct layer *layer;
+	struct image *image; /* NULL if the package cannot be one */
+	bool is_layer;
+	bool may_be_data_set;
+	size_t sample_count;
 };
 
-static bool has_package_ending(const char *name)
-{
-	static const char *const endings[] = { ".whl",	".zip",	   ".conda", ".deb",
-					       ".tar",	".tar.gz", ".tgz",   ".tar.bz2",
-					       ".tbz2", ".tar.xz", ".txz",   ".tar.zst",
-					       ".tzst" };
-	char *lower = lower_case(base_name(name));
-	bool found = false;
+/* One entry on its way. */
+struct visit {
+	struct entry *entry;
+	size_t position;
+	char *path;
+	bool is_excluded;
+	enum obstacle obstacle;
+	struct list findings;
+};
 
-	for (size_t i = 0; i < COUNT(endings); i++)
-		found |= ends_with(lower, endings[i]);
-	free(lower);
-	return found;
-}
-
-static bool must_be_package(const char *name)
+/* Returns whether the entry is to be read. */
+static bool start_visit(const struct package *package, struct entry *entry, struct visit *visit)
 {
-	return ends_with(name, ".whl") || ends_with(name, ".conda") || ends_with(name, ".deb");
+	const struct unpack_client *client = package->place->client;
+	const char *name = base_name(entry->name);
+
+	visit->entry = entry;
+	visit->path = text_of("%s!%s", package->place->path, entry->name);
+	visit->is_excluded =
+		client->excludes(visit->path, strlen(package->place->path) + 1, client->context);
+	if (entry->type != ENTRY_FILE || (package->is_layer && starts_with(name, ".wh.")) ||
+	    (visit->is_excluded && !entry->may_be_linked))
+		return false;
+	return naming_of(name) >= NAMING_ARCHIVE || has_ending(name, " sh run bin ") ||
+	       !client->skips(visit->path, client->context);
 }
 
 /* Takes over the stream. */
-static struct level *enter(const struct unpack_client *client, struct level *below,
-			   struct stream *stream, const char *shown, const char *name,
-			   struct layer *layer)
+static void read_entry(const struct package *package, struct visit *visit, struct stream *stream)
 {
-	struct level *level = zeroed(1, sizeof(*level));
+	const struct place *outer = package->place;
+	struct place place = { outer->client, visit->path, outer->depth + 1, false };
+	bool is_whole = true;
 
-	level->stream = stream;
-	level->shown = copy_of(shown);
-	level->name = copy_of(name);
-	level->layer = layer;
-	level->image = new_image(level->shown, client->discard);
-	level->below = below;
-	level->depth = below ? below->depth + 1 : 1;
-	if (level->depth > MAX_DEPTH)
-		fail_stream(stream, "past the limit of %d packages inside each other", MAX_DEPTH);
-	else if (stream)
-		level->archive = open_archive(stream);
-	return level;
-}
-
-/* What a layer's entry gives is held back, since a later layer may remove it. */
-static void deliver(struct level *level, const char *name, struct list *records)
-{
-	if (level->layer)
-		add_findings(level->layer, name, records);
-	else
-		list_move(&level->records, records);
-}
-
-/* Returns the level below, which receives the findings; the last level's go to records. */
-static struct level *leave(struct level *level, struct list *records)
-{
-	struct level *below = level->below;
-
-	finish_image(level->image, &level->records);
-	if (level->stream && level->stream->error)
-		add_error(level->shown, level->stream->error, &level->records);
-	if (level->layer || !below)
-		list_move(below ? &below->records : records, &level->records);
-	else
-		deliver(below, level->name, &level->records);
-	archive_read_free(level->archive);
-	if (level->stream)
-		close_stream(level->stream);
-	free(level->shown);
-	free(level->name);
-	free(level);
-	return below;
-}
-
-static void offer(const struct unpack_client *client, struct stream *stream, const char *shown,
-		  struct list *findings)
-{
-	struct member member = { shown,	       stream->head, stream->head_size,
-				 stream->size, NULL,	     OS_NO_FILE };
-	enum interest interest;
-
-	/* A thin archive has no bytes of its own, and its names must not lead out of the package.
-	 */
-	if (memcmp(stream->head, "!<thin>", 7) == 0 || client->skips(shown, client->context))
-		return;
-	interest = client->interest(&member, client->context);
-	if (interest == INTEREST_NONE ||
-	    (interest == INTEREST_WHOLE && !spool_stream(stream, false)))
-		return;
-	member.memory = stream->memory;
-	member.file = stream->file;
-	add_taken(shown, client->take(&member, client->context), findings);
-}
-
-static bool is_empty_tar(const struct stream *stream)
-{
-	static const uint8_t end_mark[512];
-
-	return stream->head_size >= sizeof(end_mark) &&
-	       memcmp(stream->head, end_mark, sizeof(end_mark)) == 0;
-}
-
-/* Returns the layer if the part is an archive that is yet to be read. */
-static struct layer *take_image_part(struct level *level, const char *name, struct stream *stream)
-{
-	struct layer *layer = add_layer(level->image, name);
-
-	if (wrapping_of(stream) == WRAPPING_TAR)
-		return layer;
-	if (is_empty_tar(stream))
-		return NULL;
-	if (stream->size <= MAX_MANIFEST_SIZE && spool_stream(stream, true))
-		set_layer_document(level->image, layer, stream->memory, (size_t)stream->size);
-	else
-		set_layer_unreadable(layer);
-	return NULL;
-}
-
-/* Takes over the stream of a member. Returns the level to go on with. */
-static struct level *take_member(const struct unpack_client *client, struct level *level,
-				 const char *name, const char *shown, struct stream *stream)
-{
-	bool is_binary = fatbin_identify(stream->head, stream->head_size) != FATBIN_FORMAT_UNKNOWN;
-	struct list records = { 0 };
-
-	if (wrapping_of(stream) && has_package_ending(name) &&
-	    (level->layer || !is_image_part(name)))
-		return enter(client, level, stream, shown, name, NULL);
-	if (!level->layer && is_image_part(name) && (!is_binary || wrapping_of(stream))) {
-		struct layer *layer = take_image_part(level, name, stream);
-
-		if (layer)
-			return enter(client, level, stream, level->shown, name, layer);
-	} else if (must_be_package(name) && !starts_with(base_name(name), ".wh.")) {
-		fail_stream(stream, NOT_A_PACKAGE);
-	} else if (!stream->error) {
-		offer(client, stream, shown, &records);
+	/* What keeps a member shut is said once, of the package. */
+	if (read_head(stream)->obstacle) {
+		visit->obstacle = visit->is_excluded ? OBSTACLE_NONE : stream->obstacle;
+	} else if (!visit->is_excluded || fatbin_identify(stream->head, stream->head_size)) {
+		/* An excluded binary is read since a hard link may give it another name. */
+		is_whole = examine_member(&place, stream, &visit->findings);
+		/* Only the checksum can tell a binary whose start was lost from data. */
+		if (!is_whole && stream->has_checksum && is_zeros(stream->head, 8) &&
+		    stream->size <= 256 * MIB)
+			drain_stream(stream);
+		report_failure(visit->path, stream, &visit->findings);
 	}
-	if (stream->error)
-		add_error(shown, stream->error, &records);
-	deliver(level, name, &records);
 	close_stream(stream);
-	return level;
 }
 
-static bool charge(struct budget *budget, struct level *level, uint64_t size)
+static void end_visit(struct package *package, struct visit *visit)
 {
-	if (++budget->members > MAX_MEMBERS)
-		fail_stream(level->stream, "past the limit of %d members", MAX_MEMBERS);
-	else if (size > MAX_MEMBER_SIZE)
-		fail_stream(level->stream, "past the limit of 16 GiB for one member");
-	else if (size > budget->bytes)
-		fail_stream(level->stream,
-			    "past the limit on unpacked size: 4 GiB and %d times the "
-			    "size of the package",
-			    MAX_UNPACK_RATIO);
-	budget->spent = level->stream->error != NULL;
-	budget->bytes -= budget->spent ? 0 : size;
-	return !budget->spent;
+	add_entry(package->layer, visit->entry, visit->is_excluded, &visit->findings);
+	free(visit->path);
 }
 
-static struct level *take_entry(struct budget *budget, struct level *level,
-				struct archive_entry *entry)
+static bool is_data_set(struct package *package, const struct entry *entry)
 {
-	uint64_t size = (uint64_t)archive_entry_size(entry);
-	unsigned type = (unsigned)archive_entry_filetype(entry);
-	char *name = member_name(entry);
-	char *link = member_link(entry);
-	char *shown = text_of("%s!%s", level->shown, name);
-
-	show_progress("member %llu", (unsigned long long)budget->members);
-	if (level->layer)
-		note_entry(level->layer, name, type == AE_IFDIR, type == AE_IFLNK ? NULL : link);
-	else if (link && is_image_part(name))
-		set_layer_alias(add_layer(level->image, name), link);
-	if (charge(budget, level, size) && !link && (type == AE_IFREG || !type) &&
-	    (!budget->client->excludes(shown, strlen(shown) - strlen(name),
-				       budget->client->context) ||
-	     (!level->layer && is_image_part(name))))
-		level = take_member(budget->client, level, name, shown,
-				    open_member_stream(level->archive, size));
-	free(shown);
-	free(link);
-	free(name);
-	return level;
+	if (entry->type != ENTRY_DIRECTORY)
+		package->may_be_data_set &= is_sample(entry->name);
+	return package->may_be_data_set && entry->type == ENTRY_FILE &&
+	       ++package->sample_count == SAMPLES_OF_DATA_SET;
 }
 
-/* NULL at the end of the archive, or after an error. */
-static struct archive_entry *next_entry(struct level *level)
+static void visit_image_part(struct package *package, struct entry *entry, entry_opener *open,
+			     void *reader)
 {
-	struct archive *archive = level->archive;
-	struct archive_entry *entry;
-	int status;
+	struct image_part *part = add_part(package->image, entry->name, entry->target);
+	struct visit visit = { .entry = entry };
 
-	if (!archive || level->stream->error)
-		return NULL;
-	status = archive_read_next_header(archive, &entry);
-	/* A warning is about a name's character set. */
-	if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
-		return entry;
-	if (status != ARCHIVE_EOF)
-		fail_from_archive(level->stream, archive);
-	else if ((archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-		 !level->layer &&
-		 archive_filter_bytes(archive, 0) == archive_read_header_position(archive))
-		fail_stream(level->stream, "truncated package: the tar file has no end mark");
-	return NULL;
-}
+	if (entry->type == ENTRY_FILE) {
+		struct stream *stream = open(entry, 0, reader);
 
-/* Reads level and all that is nested in it, until floor is the top again. */
-static void read_levels(struct budget *budget, struct level *level, const struct level *floor,
-			struct list *records)
-{
-	while (level != floor) {
-		struct archive_entry *entry = budget->spent ? NULL : next_entry(level);
-
-		level = entry ? take_entry(budget, level, entry) : leave(level, records);
-	}
-}
-
-static struct budget budget_for(const struct unpack_client *client, const struct stream *stream)
-{
-	return (struct budget){ client, UNPACKED_ALLOWANCE + MAX_UNPACK_RATIO * stream->size, 0,
-				false };
-}
-
-bool may_be_package(const char *path, const uint8_t *head, size_t head_size, uint64_t size,
-		    bool named)
-{
-	(void)head, (void)head_size, (void)size;
-	return named || has_package_ending(path);
-}
-
-bool unpack_file(const char *path, const char *shown, bool named,
-		 const struct unpack_client *client, struct list *records)
-{
-	struct stream *stream = open_file_stream(path);
-	struct budget budget = budget_for(client, stream);
-
-	if (!wrapping_of(stream)) {
+		read_image_part(package->place, package->image, part, stream, &visit.findings);
 		close_stream(stream);
-		if (named || !must_be_package(path))
-			return false;
-		add_error(shown, NOT_A_PACKAGE, records);
+	}
+	end_visit(package, &visit);
+}
+
+static bool visit_one(void *context, struct entry *entry, entry_opener *open, void *reader)
+{
+	struct package *package = context;
+	struct visit visit = { 0 };
+
+	if (package->image && entry->type != ENTRY_DIRECTORY && is_image_part(entry->name)) {
+		visit_image_part(package, entry, open, reader);
 		return true;
 	}
-	read_levels(&budget, enter(client, NULL, stream, shown, "", NULL), NULL, records);
-	return true;
+	if (start_visit(package, entry, &visit))
+		read_entry(package, &visit, open(entry, 0, reader));
+	end_visit(package, &visit);
+	/* The entries after an encrypted one cannot even be skipped. */
+	refuse_stream(package->stream, visit.obstacle);
+	if (!is_data_set(package, entry))
+		return !has_failed(package->stream);
+	package->stream->size = package->stream->position;
+	package->stream->ended = true;
+	return false;
 }
 
-static void take_image_file(const struct unpack_client *client, struct level *root,
-			    const char *name)
+struct batch {
+	const struct package *package;
+	struct list wanted; /* of struct visit */
+	entry_opener *open;
+	void *reader;
+};
+
+static void read_wanted(size_t index, unsigned worker, void *context)
 {
-	char *path = join_path(root->shown, name);
+	const struct batch *batch = context;
+	struct visit *visit = batch->wanted.items[index];
 
-	if (os_status(path).kind == OS_FILE) {
-		struct stream *stream = open_file_stream(path);
-		struct budget budget = budget_for(client, stream);
+	show_progress("member %llu of %llu", (unsigned long long)index + 1,
+		      (unsigned long long)batch->wanted.count);
+	if (!batch->package->stream->budget->exceeded)
+		read_entry(batch->package, visit, batch->open(visit->entry, worker, batch->reader));
+}
 
-		read_levels(&budget, take_member(client, root, name, path, stream), root, NULL);
+/* A large member must not be left for last. Small ones stay in order, since they share blocks. */
+static int compare_urgency(const void *left, const void *right)
+{
+	const struct visit *a = *(const struct visit *const *)left;
+	const struct visit *b = *(const struct visit *const *)right;
+	uint64_t a_size = a->entry->size / LARGE_MEMBER;
+	uint64_t b_size = b->entry->size / LARGE_MEMBER;
+
+	if (a_size != b_size)
+		return a_size > b_size ? -1 : 1;
+	return (a->position > b->position) - (a->position < b->position);
+}
+
+static void visit_all(void *context, const struct list *entries, entry_opener *open, void *reader)
+{
+	struct package *package = context;
+	struct visit *visits = zeroed(entries->count + 1, sizeof(*visits));
+	struct batch batch = { package, { 0 }, open, reader };
+	unsigned jobs = (unsigned)smaller(package->place->client->jobs,
+					  1 + package->stream->size / BYTES_PER_THREAD);
+
+	for (size_t i = 0; i < entries->count; i++) {
+		visits[i].position = i;
+		if (start_visit(package, entries->items[i], &visits[i]))
+			list_add(&batch.wanted, &visits[i]);
 	}
+	if (jobs > 1)
+		list_sort(&batch.wanted, compare_urgency);
+	share_work(batch.wanted.count, jobs, read_wanted, &batch);
+	for (size_t i = 0; i < entries->count; i++) {
+		refuse_stream(package->stream, visits[i].obstacle);
+		end_visit(package, &visits[i]);
+	}
+	list_clear(&batch.wanted, NULL);
+	free(visits);
+}
+
+static void read_entries(struct package *package, enum kind kind)
+{
+	struct visitor visitor = { package, (unsigned)larger(package->place->client->jobs, 1),
+				   visit_one, visit_all };
+	struct stream *stream = package->stream;
+	bool is_sequential =
+		kind == KIND_TAR || kind == KIND_CPIO || kind == KIND_DEB || kind == KIND_CAB;
+
+	if (!is_sequential && !spool_stream(stream))
+		return;
+	if (kind == KIND_ZIP)
+		read_zip(stream, &visitor);
+	else if (kind == KIND_SQUASHFS)
+		read_squashfs(stream, &visitor);
+	else if (kind == KIND_SIF)
+		read_sif(stream, &visitor);
+	else if (kind == KIND_PYINSTALLER)
+		read_pyinstaller(stream, &visitor);
+	else
+		read_archive(stream, kind, package->is_layer, &visitor);
+	drain_stream(stream);
+}
+
+void read_package(const struct place *place, struct stream *stream, enum kind kind,
+		  struct list *findings)
+{
+	struct package package = { .place = place,
+				   .stream = stream,
+				   .layer = new_layer(place->path, false) };
+
+	package.image = kind == KIND_TAR ? new_image(place->path) : NULL;
+	/* Passing over the members of a plain tar file costs next to nothing. */
+	package.may_be_data_set =
+		kind == KIND_TAR && stream->source && !place->depth && !place->is_named;
+	read_entries(&package, kind);
+	reveal_layer(package.layer, NULL, 0, NULL);
+	close_layer(package.layer, place->client->discard, findings);
+	if (package.image)
+		close_image(package.image, place->client->discard, findings);
+}
+
+/* The files of a layer count as those of the image. False if the stream holds no tar file. */
+static bool read_layer(const struct place *place, struct image_part *part, struct stream *stream)
+{
+	const struct codec *codec = codec_of(stream->head, stream->head_size);
+	struct stream *content =
+		codec ? read_head(open_decoder(stream, codec, UNKNOWN_SIZE)) : stream;
+	struct package package = { .place = place, .stream = content, .is_layer = true };
+
+	if (format_of_head(content->head, content->head_size).kind == KIND_TAR ||
+	    is_zeros(content->head, content->head_size) || (codec && !content->head_size)) {
+		part->layer = package.layer = new_layer(place->path, true);
+		read_entries(&package, KIND_TAR);
+	}
+	if (codec) {
+		pass_failure(content, stream);
+		close_stream(content);
+	}
+	return codec || part->layer;
+}
+
+/* A registry stores any file as a blob, and only the manifest has its name. */
+static void read_artifact(const struct place *place, const struct image_part *part,
+			  struct stream *stream, struct list *findings)
+{
+	char *path = text_of("%s!%s", place->path, part->name);
+
+	examine_member(&(struct place){ place->client, path, place->depth + 1, false }, stream,
+		       findings);
 	free(path);
 }
 
-void unpack_image_directory(const char *path, const struct unpack_client *client,
-			    struct list *records)
+void read_image_part(const struct place *place, struct image *image, struct image_part *part,
+		     struct stream *stream, struct list *findings)
 {
-	static const char *const folders[] = { "blobs/sha256", "blobs/sha512" };
-	struct level *root = enter(client, NULL, NULL, path, "", NULL);
+	const char *digest = digest_in_name(part->name);
+	struct stream *checked = read_head(digest ? open_sha256_check(stream, digest) : stream);
+	bool is_text =
+		checked->head_size && checked->head[0] && strchr("{[ \t\r\n", checked->head[0]);
 
-	take_image_file(client, root, "index.json");
-	for (size_t i = 0; i < COUNT(folders); i++) {
-		char *folder = join_path(path, folders[i]);
-		struct list names = { 0 };
+	if (!read_layer(place, part, checked) && !is_text) {
+		read_artifact(place, part, checked, findings);
+	} else if (!part->layer && is_text && checked->size <= MAX_DOCUMENT_SIZE) {
+		size_t size = (size_t)checked->size;
+		char *text = must(malloc(size + 1));
 
-		os_list_directory(folder, &names);
-		list_sort(&names, compare_strings);
-		for (size_t k = 0; k < names.count; k++) {
-			char *name = join_path(folders[i], names.items[k]);
-
-			take_image_file(client, root, name);
-			free(name);
-		}
-		list_clear(&names, free);
-		free(folder);
+		set_document(image, part, text, read_stream(checked, text, size));
+		free(text);
 	}
-	leave(root, records);
+	if (digest)
+		drain_stream(checked);
+	if (checked->error && !stream->budget->exceeded)
+		part->error = copy_of(checked->error);
+	else if (checked->obstacle)
+		part->error = copy_of("this part of the image is in a format that is not opened");
+	if (digest)
+		close_stream(checked);
 }

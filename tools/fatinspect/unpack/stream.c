@@ -1,19 +1,32 @@
 #include "unpack/stream.h"
 
 #include "common/output.h"
-#include "unpack/names.h"
 
-#define BLOCK_SIZE (64 * KIB)
-#define LARGEST_IN_MEMORY (2 * MIB)
+#define LARGEST_IN_MEMORY (4 * MIB)
+#define MAX_MEMBER_SIZE (16 * GIB)
+#define SPOOL_BLOCK_SIZE (256 * KIB)
 
 void fail_stream(struct stream *stream, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	if (!stream->error)
+	if (!has_failed(stream))
 		stream->error = text_of_list(format, arguments);
 	va_end(arguments);
+}
+
+void refuse_stream(struct stream *stream, enum obstacle obstacle)
+{
+	if (!has_failed(stream))
+		stream->obstacle = obstacle;
+}
+
+void pass_failure(const struct stream *from, struct stream *to)
+{
+	if (from->error)
+		fail_stream(to, "%s", from->error);
+	refuse_stream(to, from->obstacle);
 }
 
 static void fail_from_system(struct stream *stream, const char *action)
@@ -24,256 +37,215 @@ static void fail_from_system(struct stream *stream, const char *action)
 	free(cause);
 }
 
-void fail_from_archive(struct stream *stream, struct archive *archive)
+bool charge_stream(struct stream *stream, enum cost cost, uint64_t amount)
 {
-	const char *cause = archive_error_string(archive);
-
-	if (!cause || !*cause)
-		cause = "its data cannot be unpacked";
-	fail_stream(stream, "truncated or corrupt package: %.*s", (int)strcspn(cause, "\n"), cause);
+	if (!spend(stream->budget, cost, amount))
+		fail_stream(stream, "%s", stream->budget->exceeded);
+	return !has_failed(stream);
 }
 
-/* Returns how many bytes were read, 0 at the end, or -1. */
-static int64_t read_stream(struct stream *stream, void *buffer, size_t size)
+struct stream *open_source(const struct source *source, void *state, uint64_t size,
+			   struct budget *budget)
 {
-	const uint8_t *held = stream->memory ? stream->memory : stream->head;
-	uint64_t end = stream->memory ? stream->size : stream->head_size;
-	int64_t got = 0;
+	struct stream *stream = zeroed(1, sizeof(*stream));
 
-	if (stream->position < end) {
-		got = (int64_t)(size < end - stream->position ? size : end - stream->position);
-		memcpy(buffer, held + stream->position, (size_t)got);
-	} else if (stream->archive) {
-		got = archive_read_data(stream->archive, buffer, size);
-		if (got < 0)
-			fail_from_archive(stream, stream->archive);
-	} else if (!stream->memory) {
-		got = os_read_at(stream->file, stream->position, buffer, size);
-		if (got < 0)
-			fail_from_system(stream, "read");
-	}
-	stream->position += got > 0 ? (uint64_t)got : 0;
-	/* The limits were checked against the stated size, so the data may not exceed it. */
-	if (stream->archive && stream->position > stream->size)
-		fail_stream(stream, "corrupt package: a member is larger than its header says");
-	return stream->error ? -1 : got;
-}
-
-static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size)
-{
-	size_t done = 0;
-	int64_t got;
-
-	while (done < size && (got = read_stream(stream, buffer + done, size - done)) > 0)
-		done += (size_t)got;
-	return done;
-}
-
-static struct stream *read_head(struct stream *stream)
-{
-	if (!stream->error)
-		stream->head_size = read_fully(stream, stream->head, sizeof(stream->head));
-	stream->position = 0;
+	stream->budget = budget;
+	stream->source = source;
+	stream->state = state;
+	stream->file = OS_NO_FILE;
+	stream->size = size;
 	return stream;
 }
 
-struct stream *open_file_stream(const char *path)
+struct stream *open_file_stream(const char *path, struct budget *budget)
 {
-	struct stream *stream = zeroed(1, sizeof(*stream));
+	struct stream *stream = open_source(NULL, NULL, 0, budget);
 
 	stream->file = os_open(path, &stream->size);
+	stream->owns_bytes = true;
 	if (stream->file == OS_NO_FILE)
 		fail_from_system(stream, "open");
-	return read_head(stream);
+	return stream;
 }
 
-struct stream *open_member_stream(struct archive *archive, uint64_t size)
+static bool check_range(uint64_t whole, uint64_t offset, uint64_t size, struct stream *failing)
 {
-	struct stream *stream = zeroed(1, sizeof(*stream));
+	if (offset > whole || size > whole - offset)
+		fail_stream(failing, CORRUPT "a part of it lies past its end");
+	return !has_failed(failing);
+}
 
-	stream->archive = archive;
-	stream->file = OS_NO_FILE;
-	stream->size = size;
-	return read_head(stream);
+struct stream *open_part(const struct stream *whole, uint64_t offset, uint64_t size)
+{
+	struct stream *stream = open_source(NULL, NULL, 0, whole->budget);
+
+	if (check_range(whole->size, offset, size, stream)) {
+		stream->file = whole->file;
+		stream->memory = whole->memory;
+		stream->start = whole->start + offset;
+		stream->size = size;
+	}
+	return stream;
+}
+
+static void release_source(struct stream *stream)
+{
+	if (stream->source && stream->source->release)
+		stream->source->release(stream->state);
+	stream->source = NULL;
 }
 
 void close_stream(struct stream *stream)
 {
-	if (stream->file != OS_NO_FILE)
-		os_close(stream->file);
-	free(stream->memory);
-	free(stream->block);
-	free(stream->error);
-	free(stream);
+	while (stream) {
+		struct stream *owned = stream->owned;
+
+		release_source(stream);
+		if (stream->owns_bytes && stream->file != OS_NO_FILE)
+			os_close(stream->file);
+		if (stream->owns_bytes)
+			free((void *)stream->memory);
+		free(stream->error);
+		free(stream);
+		stream = owned;
+	}
 }
 
-enum wrapping wrapping_of(const struct stream *stream)
+bool read_stream_at(struct stream *stream, uint64_t offset, void *buffer, size_t size)
 {
-	static const struct {
-		size_t offset;
-		const char *magic;
-		enum wrapping wrapping;
-	} signs[] = {
-		{ 0, "PK\3\4", WRAPPING_ZIP },
-		{ 0, "PK\5\6", WRAPPING_ZIP },
-		{ 0, "!<arch>\ndebian-binary", WRAPPING_DEB },
-		{ 257, "ustar", WRAPPING_TAR },
-		{ 0, "\x1f\x8b", WRAPPING_TAR },
-		{ 0, "BZh", WRAPPING_TAR },
-		{ 0, "\3757zXZ", WRAPPING_TAR },
-		{ 0, "\x28\xb5\x2f\xfd", WRAPPING_TAR },
-		{ 0, "\x50\x2a\x4d\x18", WRAPPING_TAR }, /* zstd, as pzstd writes it */
-	};
+	if (!check_range(stream->size, offset, size, stream))
+		return false;
+	offset += stream->start;
+	if (stream->memory) {
+		memcpy(buffer, stream->memory + offset, size);
+		return true;
+	}
+	for (size_t done = 0; done < size && !has_failed(stream);) {
+		int64_t got = os_read_at(stream->file, offset + done, (uint8_t *)buffer + done,
+					 size - done);
 
-	for (size_t i = 0; i < COUNT(signs); i++)
-		if (stream->head_size >= signs[i].offset + strlen(signs[i].magic) &&
-		    memcmp(stream->head + signs[i].offset, signs[i].magic,
-			   strlen(signs[i].magic)) == 0)
-			return signs[i].wrapping;
-	return WRAPPING_NONE;
+		if (got < 0)
+			fail_from_system(stream, "read");
+		else if (!got)
+			fail_stream(stream, "it became shorter while it was read");
+		else
+			done += (size_t)got;
+	}
+	return !has_failed(stream);
 }
 
-static void spool_to_file(struct stream *stream)
+static size_t read_source(struct stream *stream, uint8_t *buffer, size_t size)
 {
-	uint8_t *block = must(malloc(4 * BLOCK_SIZE));
+	size_t got = stream->ended ? 0 : stream->source->read(stream, buffer, size);
+
+	if (!got && stream->size == UNKNOWN_SIZE)
+		stream->size = stream->position;
+	if (!got && stream->position != stream->size)
+		fail_stream(stream, CORRUPT "a member is cut short");
+	else if (got > stream->size - stream->position)
+		fail_stream(stream, CORRUPT "a member is larger than its header says");
+	stream->ended = !got;
+	return got;
+}
+
+static size_t read_some(struct stream *stream, uint8_t *buffer, size_t size)
+{
+	if (stream->position < stream->head_size) {
+		size = (size_t)smaller(size, stream->head_size - stream->position);
+		memcpy(buffer, stream->head + stream->position, size);
+	} else if (stream->source) {
+		size = read_source(stream, buffer, size);
+	} else {
+		size = (size_t)smaller(size, stream->size - stream->position);
+		read_stream_at(stream, stream->position, buffer, size);
+	}
+	return has_failed(stream) ? 0 : size;
+}
+
+size_t read_stream(struct stream *stream, void *buffer, size_t size)
+{
+	size_t done = 0;
 	size_t got;
 
-	stream->file = os_create_spool();
-	if (stream->file == OS_NO_FILE)
-		fail_from_system(stream, "create a temporary file");
-	while (!stream->error && (got = read_fully(stream, block, 4 * BLOCK_SIZE))) {
-		show_progress("unpacking %llu of %llu MiB",
-			      (unsigned long long)(stream->position / MIB),
-			      (unsigned long long)(stream->size / MIB));
-		if (!os_write(stream->file, block, got))
-			fail_from_system(stream, "write a temporary file");
+	while (done < size && !has_failed(stream) &&
+	       (got = read_some(stream, (uint8_t *)buffer + done, size - done))) {
+		done += got;
+		stream->position += got;
 	}
+	return done;
+}
+
+struct stream *read_head(struct stream *stream)
+{
+	stream->head_size = read_stream(stream, stream->head, sizeof(stream->head));
+	stream->position = 0;
+	return stream;
+}
+
+static void show_position(const struct stream *stream)
+{
+	unsigned long long done = stream->position / MIB;
+
+	if (stream->size == UNKNOWN_SIZE)
+		show_progress("unpacking, %llu MiB so far", done);
+	else
+		show_progress("unpacking %llu of %llu MiB", done,
+			      (unsigned long long)(stream->size / MIB));
+}
+
+void drain_stream(struct stream *stream)
+{
+	uint8_t *block = must(malloc(BLOCK_SIZE));
+
+	while (stream->source && read_stream(stream, block, BLOCK_SIZE) == BLOCK_SIZE)
+		show_position(stream);
 	free(block);
 }
 
-bool spool_stream(struct stream *stream, bool to_memory)
+static bool may_keep(struct stream *stream, uint64_t total, uint64_t added)
 {
-	if (to_memory || (stream->archive && stream->size <= LARGEST_IN_MEMORY)) {
-		/* Reading on to the end makes libarchive check the member's CRC. */
-		uint8_t *memory = must(malloc((size_t)stream->size + 1));
+	if (total > MAX_MEMBER_SIZE)
+		fail_stream(stream, "past the limit of 16 GiB for one member");
+	return !has_failed(stream) && charge_stream(stream, COST_KEPT, added);
+}
 
-		read_fully(stream, memory, (size_t)stream->size + 1);
-		stream->memory = memory;
-	} else if (stream->archive) {
-		spool_to_file(stream);
-	} else {
-		return !stream->error;
+/* The block holds what has been read so far. */
+static void spool_to_file(struct stream *stream, uint8_t *block, size_t got, bool is_paid)
+{
+	stream->file = os_create_spool();
+	if (stream->file == OS_NO_FILE)
+		fail_from_system(stream, "create a temporary file");
+	for (; got && may_keep(stream, stream->position, is_paid ? 0 : got);
+	     got = read_stream(stream, block, SPOOL_BLOCK_SIZE)) {
+		show_position(stream);
+		if (!os_write(stream->file, block, got))
+			fail_from_system(stream, "write a temporary file");
 	}
-	if (stream->position != stream->size)
-		fail_stream(stream, "truncated or corrupt package: a member is cut short");
-	stream->archive = NULL;
+}
+
+bool spool_stream(struct stream *stream)
+{
+	bool is_sized = stream->size != UNKNOWN_SIZE;
+	/* Asking for one more byte reaches the end, where a checksum is compared. */
+	size_t capacity = stream->size <= LARGEST_IN_MEMORY ? (size_t)stream->size + 1
+			  : is_sized			    ? SPOOL_BLOCK_SIZE
+							    : LARGEST_IN_MEMORY;
+	uint8_t *block;
+	size_t got;
+
+	if (!stream->source || (is_sized && !may_keep(stream, stream->size, stream->size)))
+		return !has_failed(stream);
+	block = must(malloc(capacity));
+	got = read_stream(stream, block, capacity);
+	stream->owns_bytes = true;
+	if (got < capacity || has_failed(stream)) {
+		stream->memory = block;
+		may_keep(stream, got, is_sized ? 0 : got);
+	} else {
+		spool_to_file(stream, block, got, is_sized);
+		free(block);
+	}
+	release_source(stream);
 	stream->position = 0;
-	return !stream->error;
-}
-
-static la_ssize_t read_block(struct archive *archive, void *context, const void **block)
-{
-	struct stream *stream = context;
-
-	(void)archive;
-	*block = stream->block;
-	return (la_ssize_t)read_stream(stream, stream->block, BLOCK_SIZE);
-}
-
-static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset, int whence)
-{
-	struct stream *stream = context;
-	uint64_t base = whence == SEEK_END   ? stream->size
-			: whence == SEEK_CUR ? stream->position
-					     : 0;
-
-	(void)archive;
-	if (base + (uint64_t)offset > stream->size)
-		return ARCHIVE_FATAL;
-	stream->position = base + (uint64_t)offset;
-	return (la_int64_t)stream->position;
-}
-
-/* Skipping nothing makes libarchive read instead, and so find out that the package is cut short. */
-static la_int64_t skip(struct archive *archive, void *context, la_int64_t count)
-{
-	return seek(archive, context, count, SEEK_CUR) < 0 ? 0 : count;
-}
-
-static void enable_format(struct archive *archive, enum wrapping wrapping)
-{
-	if (wrapping == WRAPPING_ZIP) {
-		archive_read_support_format_zip_seekable(archive);
-	} else if (wrapping == WRAPPING_DEB) {
-		archive_read_support_format_ar(archive);
-	} else {
-		/* One by one: for a filter that it lacks, libarchive would run a program. */
-		if (archive_read_support_filter_gzip(archive) != ARCHIVE_OK ||
-		    archive_read_support_filter_bzip2(archive) != ARCHIVE_OK ||
-		    archive_read_support_filter_xz(archive) != ARCHIVE_OK ||
-		    archive_read_support_filter_zstd(archive) != ARCHIVE_OK)
-			die("libarchive was built without gzip, bzip2, xz or zstd");
-		archive_read_support_format_tar(archive);
-		archive_read_support_format_empty(archive);
-	}
-	prepare_names(archive);
-}
-
-struct archive *open_archive(struct stream *stream)
-{
-	enum wrapping wrapping = wrapping_of(stream);
-	struct archive *archive;
-
-	/* A zip file has its directory at the end. */
-	if (wrapping == WRAPPING_ZIP && !spool_stream(stream, false))
-		return NULL;
-	archive = must(archive_read_new());
-	stream->block = must(malloc(BLOCK_SIZE));
-	enable_format(archive, wrapping);
-	archive_read_set_callback_data(archive, stream);
-	archive_read_set_read_callback(archive, read_block);
-	if (!stream->archive) {
-		archive_read_set_seek_callback(archive, seek);
-		archive_read_set_skip_callback(archive, skip);
-	}
-	if (archive_read_open1(archive) == ARCHIVE_OK)
-		return archive;
-	if (wrapping == WRAPPING_ZIP)
-		fail_stream(stream, "truncated or corrupt package: its zip directory is missing");
-	fail_from_archive(stream, archive);
-	archive_read_free(archive);
-	return NULL;
-}
-
-/* Takes over name. */
-static char *tidy(char *name)
-{
-	const char *start = name;
-	size_t length;
-
-	if (!name)
-		return NULL;
-	while (*start == '/' || starts_with(start, "./"))
-		start += *start == '/' ? 1 : 2;
-	length = strlen(start);
-	while (length && start[length - 1] == '/')
-		length--;
-	memmove(name, start, length);
-	name[length] = '\0';
-	return name;
-}
-
-char *member_name(struct archive_entry *entry)
-{
-	char *name = entry_text(entry, archive_entry_pathname, archive_entry_pathname_w);
-
-	return tidy(name ? name : copy_of("(a name that is not UTF-8)"));
-}
-
-char *member_link(struct archive_entry *entry)
-{
-	char *name = entry_text(entry, archive_entry_hardlink, archive_entry_hardlink_w);
-
-	return tidy(name ? name
-			 : entry_text(entry, archive_entry_symlink, archive_entry_symlink_w));
+	return !has_failed(stream);
 }

@@ -1,53 +1,81 @@
-/* The bytes of a package or of one of its members, and libarchive on top of them. */
+/* The bytes of a package or of one of its members. */
 #ifndef FATINSPECT_STREAM_H
 #define FATINSPECT_STREAM_H
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <fatbin.h>
 
-#include "common/os.h"
+#include "unpack/budget.h"
+#include "unpack/bytes.h"
+#include "unpack/obstacle.h"
+#include "unpack/unpack.h"
 
-#define MAX_MEMBER_SIZE (16 * GIB)
+#define BLOCK_SIZE (64 * KIB)
+#define CORRUPT "truncated or corrupt package: "
 
-/* One of archive, file and memory holds the bytes. Only the last two can seek. */
+struct stream;
+
+/* Makes the bytes of a stream that cannot seek. */
+struct source {
+	/* Returns 0 only at the end, or after it has failed the stream. */
+	size_t (*read)(struct stream *stream, uint8_t *buffer, size_t size);
+	void (*release)(void *state); /* may be NULL */
+};
+
+/* Without a source, the bytes lie in file or memory from start on, and the stream can seek. */
 struct stream {
-	struct archive *archive; /* positioned at the member */
+	struct budget *budget;
+	const struct source *source;
+	void *state;	      /* of the source */
+	struct stream *owned; /* is closed with this one */
 	os_file file;
-	uint8_t *memory;
-	uint64_t size; /* for a member, as its header states it */
+	const uint8_t *memory;
+	uint64_t start;
+	bool owns_bytes;
+	uint64_t size; /* as a header states it, or UNKNOWN_SIZE until the end is seen */
 	uint64_t position;
-	uint8_t head[FATBIN_IDENTIFY_SIZE];
+	bool ended;
+	bool has_checksum; /* so that reading to the end shows any damage */
+	/* At most one of these is set, by the first failure. */
+	char *error;
+	enum obstacle obstacle;
 	size_t head_size;
-	uint8_t *block; /* libarchive's current input */
-	char *error;	/* the first failure */
+	uint8_t head[FATBIN_IDENTIFY_SIZE];
 };
 
-enum wrapping {
-	WRAPPING_NONE,
-	WRAPPING_TAR, /* perhaps compressed */
-	WRAPPING_ZIP,
-	WRAPPING_DEB,
-};
+/* None of these returns NULL. A stream that could not be opened has failed. */
+struct stream *open_file_stream(const char *path, struct budget *budget);
+struct stream *open_source(const struct source *source, void *state, uint64_t size,
+			   struct budget *budget);
 
-/* These read the head. Call close_stream() whether or not the stream has an error. */
-struct stream *open_file_stream(const char *path);
-struct stream *open_member_stream(struct archive *archive, uint64_t size);
+/* A part of a stream that can seek. Threads may read different parts at once. */
+struct stream *open_part(const struct stream *whole, uint64_t offset, uint64_t size);
 void close_stream(struct stream *stream);
 
-enum wrapping wrapping_of(const struct stream *stream);
-
-/* Makes a stream seekable: in memory if it is small or to_memory is set, else in a spool file. */
-bool spool_stream(struct stream *stream, bool to_memory);
-
-/* NULL after an error. Release the archive before the stream. */
-struct archive *open_archive(struct stream *stream);
 void fail_stream(struct stream *stream, const char *format, ...) PRINTF(2, 3);
-void fail_from_archive(struct stream *stream, struct archive *archive);
+void refuse_stream(struct stream *stream, enum obstacle obstacle);
+void pass_failure(const struct stream *from, struct stream *to);
 
-/* A member's name, or the name that it links to, as UTF-8 without a leading "./" or "/". */
-char *member_name(struct archive_entry *entry);
-char *member_link(struct archive_entry *entry);
+static inline bool has_failed(const struct stream *stream)
+{
+	return stream->error || stream->obstacle;
+}
+
+/* Like spend(), but fails the stream. */
+bool charge_stream(struct stream *stream, enum cost cost, uint64_t amount);
+
+/* Fills head without moving on. It comes before any other reading. Returns the stream. */
+struct stream *read_head(struct stream *stream);
+
+/* Gives less than size only at the end or after a failure. */
+size_t read_stream(struct stream *stream, void *buffer, size_t size);
+
+/* For a stream that can seek. It fails unless all the bytes are there. */
+bool read_stream_at(struct stream *stream, uint64_t offset, void *buffer, size_t size);
+
+/* Reads on to the end of a stream that cannot seek, where its checksum is compared. */
+void drain_stream(struct stream *stream);
+
+/* Lets a stream seek: from memory if it is small, else from a temporary file without a name. */
+bool spool_stream(struct stream *stream);
 
 #endif

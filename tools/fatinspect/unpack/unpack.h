@@ -4,12 +4,14 @@
 
 #include "common/os.h"
 
+#define UNKNOWN_SIZE UINT64_MAX
+
 /* A regular file inside a package. It is valid during a call only. */
 struct member {
 	const char *path;    /* "kit.whl!kit/core.so" */
 	const uint8_t *head; /* its first FATBIN_IDENTIFY_SIZE bytes, or all if it has fewer */
 	size_t head_size;
-	uint64_t size;
+	uint64_t size; /* UNKNOWN_SIZE for a singly compressed file, until all of it is read */
 	/* For take(), if all of it was asked for: in memory, or else all of an open file. */
 	const uint8_t *memory;
 	os_file file;
@@ -43,7 +45,8 @@ struct finding {
 	char *error;
 	const char *unopened; /* the format, such as "msi" */
 	char *advice;	      /* for an unopened one: what it is, and what to do */
-	char *platform;	      /* "linux/arm64" in an image of several platforms; else NULL */
+	/* In an image of several platforms, those that have it: "linux/amd64,linux/arm64". */
+	char *platform;
 };
 
 /* Leaves what was taken to the client. */

@@ -1,0 +1,86 @@
+#include "unpack/endings.h"
+
+#define LONGEST_ENDING 12
+
+static const char compressed[] = " gz bz2 xz zst zstd lz4 lzma lz lzo z ";
+static const char compressed_tar[] = " tgz tbz tbz2 txz tzst tlz ";
+static const char packages[] = " whl conda deb rpm ";
+static const char archives[] =
+	" zip tar cpio 7z cab iso jar war aar egg nupkg msix msixbundle appx vsix mltbx"
+	" sif simg snap squashfs sqsh sqfs appimage msi rar dmg ";
+static const char binaries[] = " so dll pyd exe a lib o cubin fatbin ptx ";
+static const char checkpoints[] = " pt pth ckpt npz keras nemo h5 hdf5 pkl pickle joblib "
+				  "safetensors gguf onnx pb mat rds rda rdata ";
+static const char documents[] = " doc docx xls xlsx xlsm ppt pptx odt ods odp odg epub pdf ps svg "
+				"svgz html xml md rst info ";
+static const char tables[] = " csv tsv jsonl ndjson parquet arrow arff tfrecord log sql warc nii "
+			     "fasta fastq fa fq vcf bam pdb cif ";
+static const char samples[] =
+	" jpg jpeg png bmp tif tiff webp gif wav flac mp3 ogg mp4 npy cls txt json ";
+
+static bool is_listed(const char *start, const char *end, const char *endings)
+{
+	char word[LONGEST_ENDING + 3];
+	const char *at = end;
+	size_t length = 0;
+
+	while (at > start && at[-1] != '.' && end - at < LONGEST_ENDING)
+		at--;
+	if (at == start || at[-1] != '.')
+		return false;
+	word[length++] = ' ';
+	for (; at < end; at++)
+		word[length++] = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+	memcpy(word + length, " ", 2);
+	return strstr(endings, word) != NULL;
+}
+
+bool has_ending(const char *path, const char *endings)
+{
+	return is_listed(path, path + strlen(path), endings);
+}
+
+static const char *last_name(const char *path)
+{
+	const char *name = base_name(path);
+
+	return strrchr(name, '!') ? strrchr(name, '!') + 1 : name;
+}
+
+enum naming naming_of(const char *path)
+{
+	const char *name = last_name(path);
+	const char *end = name + strlen(name);
+
+	if (is_listed(name, end, packages))
+		return NAMING_PACKAGE;
+	if (is_listed(name, end, compressed)) {
+		end = strrchr(name, '.');
+		if (is_listed(name, end, binaries) || strstr(name, ".so."))
+			return NAMING_ARCHIVE;
+	}
+	/* "model.pth.tar" is a checkpoint. */
+	if (is_listed(name, end, " tar ") && is_listed(name, end - strlen(".tar"), checkpoints))
+		return NAMING_DATA;
+	if (is_listed(name, end, archives) || is_listed(name, end, compressed_tar))
+		return NAMING_ARCHIVE;
+	if (is_listed(name, end, checkpoints) || is_listed(name, end, documents) ||
+	    is_listed(name, end, tables) || is_listed(name, end, samples))
+		return NAMING_DATA;
+	return NAMING_OTHER;
+}
+
+char *uncompressed_name(const char *path)
+{
+	const char *name = last_name(path);
+	bool is_tar = has_ending(name, compressed_tar);
+
+	if (!is_tar && !has_ending(name, compressed))
+		return copy_of(name);
+	return text_of("%.*s%s", (int)(strrchr(name, '.') - name), name, is_tar ? ".tar" : "");
+}
+
+bool is_sample(const char *name)
+{
+	return has_ending(name, samples);
+}

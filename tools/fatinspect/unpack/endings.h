@@ -1,0 +1,25 @@
+/* What a name says. Content decides what a file is; its name, how hard it is looked at. */
+#ifndef FATINSPECT_ENDINGS_H
+#define FATINSPECT_ENDINGS_H
+
+#include "common/util.h"
+
+enum naming {
+	NAMING_OTHER,
+	NAMING_DATA,	/* a checkpoint, data set or document, which stays closed */
+	NAMING_ARCHIVE, /* test data has such names too, so other content is no damage */
+	NAMING_PACKAGE, /* any other content is a failed download */
+};
+
+enum naming naming_of(const char *path);
+
+/* endings is a list such as " tar zip ". Letter case does not matter. */
+bool has_ending(const char *path, const char *endings);
+
+/* The name of what a compressed file holds: "lib.so" for "a/lib.so.gz". The caller frees it. */
+char *uncompressed_name(const char *path);
+
+/* Whether a member is a picture, sound, array or label, of which data sets are made. */
+bool is_sample(const char *name);
+
+#endif

@@ -1,0 +1,223 @@
+#include "unpack/layer.h"
+
+#include "unpack/finding.h"
+
+/* What an entry hides in the layers below it. */
+enum mark {
+	HIDES_ITSELF = 's',
+	HIDES_CONTENTS = 'c',
+};
+
+/* The findings of one entry, and every name that it has had. */
+struct held_file {
+	struct list findings;
+	size_t path_length; /* of the entry, with which the path of each finding starts */
+	struct list names;
+	const char *revealed_name;
+	char *platforms;
+};
+
+struct layer {
+	const char *path;
+	bool is_of_image;
+	struct list files;
+	json_t *positions; /* of the file that has each name now */
+	uint64_t *marks;   /* hashes, since an image has very many names */
+	size_t mark_count;
+	bool marks_are_sorted;
+};
+
+struct layer *new_layer(const char *path, bool is_of_image)
+{
+	struct layer *layer = zeroed(1, sizeof(*layer));
+
+	layer->path = path;
+	layer->is_of_image = is_of_image;
+	layer->positions = json_object();
+	return layer;
+}
+
+/* FNV-1a, which can be extended a byte at a time along a path. */
+#define EMPTY_HASH 0xcbf29ce484222325ULL
+
+static uint64_t hash_byte(uint64_t hash, int byte)
+{
+	return (hash ^ (uint8_t)byte) * 0x100000001b3ULL;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		hash = hash_byte(hash, text[i]);
+	return hash;
+}
+
+static uint64_t marked(uint64_t hash, enum mark mark)
+{
+	return hash_byte(hash_byte(hash, 0), (int)mark);
+}
+
+static void add_mark(struct layer *layer, uint64_t hash, enum mark mark)
+{
+	size_t count = layer->mark_count++;
+
+	if (!(count & (count - 1)))
+		layer->marks =
+			must(realloc(layer->marks, (count ? 2 * count : 1) * sizeof(uint64_t)));
+	layer->marks[count] = marked(hash, mark);
+}
+
+static void mark_entry(struct layer *layer, const char *name, bool is_directory)
+{
+	const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+	uint64_t hash = hash_text(EMPTY_HASH, name, (size_t)(last - name));
+	bool is_whiteout = starts_with(last, ".wh.");
+
+	if (strcmp(last, ".wh..wh..opq") == 0) {
+		add_mark(layer, hash, HIDES_CONTENTS);
+		return;
+	}
+	last += is_whiteout ? strlen(".wh.") : 0;
+	hash = hash_text(hash, last, strlen(last));
+	add_mark(layer, hash, HIDES_ITSELF);
+	if (!is_directory || is_whiteout)
+		add_mark(layer, hash_byte(hash, '/'), HIDES_CONTENTS);
+}
+
+void add_entry(struct layer *layer, const struct entry *entry, bool is_excluded,
+	       struct list *findings)
+{
+	size_t position = layer->files.count;
+
+	if (layer->is_of_image)
+		mark_entry(layer, entry->name, entry->type == ENTRY_DIRECTORY);
+	if (findings->count) {
+		struct held_file *file = zeroed(1, sizeof(*file));
+
+		list_move(&file->findings, findings);
+		file->path_length = strlen(layer->path) + 1 + strlen(entry->name);
+		list_add(&layer->files, file);
+	} else if (entry->type != ENTRY_HARD_LINK ||
+		   !map_get(layer->positions, entry->target, &position)) {
+		json_object_del(layer->positions, entry->name);
+		return;
+	}
+	map_set(layer->positions, entry->name, position);
+	if (!is_excluded)
+		list_add(&((struct held_file *)layer->files.items[position])->names,
+			 copy_of(entry->name));
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left;
+	uint64_t b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static bool has_mark(const struct layer *layer, uint64_t hash, enum mark mark)
+{
+	uint64_t key = marked(hash, mark);
+
+	return layer->mark_count &&
+	       bsearch(&key, layer->marks, layer->mark_count, sizeof(key), compare_marks);
+}
+
+static bool hides(const struct layer *layer, const char *name)
+{
+	uint64_t hash = EMPTY_HASH;
+
+	for (const char *c = name; *c; hash = hash_byte(hash, *c++))
+		if ((c == name || c[-1] == '/') && has_mark(layer, hash, HIDES_CONTENTS))
+			return true;
+	return has_mark(layer, hash, HIDES_ITSELF);
+}
+
+static void sort_marks(struct layer *layer)
+{
+	if (layer->mark_count && !layer->marks_are_sorted)
+		qsort(layer->marks, layer->mark_count, sizeof(uint64_t), compare_marks);
+	layer->marks_are_sorted = true;
+}
+
+/* The first name that is still the file's, or NULL. */
+static const char *visible_name(const struct layer *layer, size_t position, void *const *above,
+				size_t count)
+{
+	const struct held_file *file = layer->files.items[position];
+
+	for (size_t i = 0; i < file->names.count; i++) {
+		const char *name = file->names.items[i];
+		size_t owner;
+		size_t k = 0;
+
+		while (k < count && !hides(above[k], name))
+			k++;
+		if (k == count && map_get(layer->positions, name, &owner) && owner == position)
+			return name;
+	}
+	return NULL;
+}
+
+static void add_platform(struct held_file *file, const char *platform)
+{
+	struct list known = { 0 };
+	bool is_new = true;
+
+	if (file->platforms)
+		split(file->platforms, ",", &known);
+	for (size_t i = 0; i < known.count; i++)
+		is_new &= strcmp(known.items[i], platform) != 0;
+	if (is_new)
+		append(&file->platforms, "%s%s", file->platforms ? "," : "", platform);
+	list_clear(&known, free);
+}
+
+void reveal_layer(struct layer *layer, void *const *above, size_t count, const char *platform)
+{
+	for (size_t i = 0; i < count; i++)
+		sort_marks(above[i]);
+	for (size_t i = 0; i < layer->files.count; i++) {
+		struct held_file *file = layer->files.items[i];
+		const char *name = visible_name(layer, i, above, count);
+
+		if (!file->revealed_name)
+			file->revealed_name = name;
+		if (name && platform)
+			add_platform(file, platform);
+	}
+}
+
+static void rename_findings(const struct layer *layer, const struct held_file *file)
+{
+	for (size_t i = 0; i < file->findings.count; i++) {
+		struct finding *finding = file->findings.items[i];
+		char *path = text_of("%s!%s%s", layer->path, file->revealed_name,
+				     finding->path + file->path_length);
+
+		free(finding->path);
+		finding->path = path;
+		if (file->platforms && !finding->platform)
+			finding->platform = copy_of(file->platforms);
+	}
+}
+
+void close_layer(struct layer *layer, void (*discard)(void *taken), struct list *findings)
+{
+	for (size_t i = 0; i < layer->files.count; i++) {
+		struct held_file *file = layer->files.items[i];
+
+		if (file->revealed_name) {
+			rename_findings(layer, file);
+			list_move(findings, &file->findings);
+		}
+		discard_findings(&file->findings, discard);
+		list_clear(&file->names, free);
+		free(file->platforms);
+	}
+	list_clear(&layer->files, free);
+	json_decref(layer->positions);
+	free(layer->marks);
+	free(layer);
+}

@@ -1,0 +1,209 @@
+/* What becomes of one file. It is read into memory or a nameless file, never under its own name. */
+#include "unpack/attachment.h"
+#include "unpack/endings.h"
+#include "unpack/filters.h"
+#include "unpack/finding.h"
+#include "unpack/walk.h"
+
+#define MAX_DEPTH 4
+
+void report_failure(const char *path, const struct stream *stream, struct list *findings)
+{
+	/* A limit fails every stream that is open, and is reported once, for the outermost. */
+	if (stream->budget->exceeded)
+		return;
+	if (stream->error)
+		add_error(path, stream->error, findings);
+	else if (stream->obstacle)
+		add_obstacle(path, stream->obstacle, findings);
+}
+
+static bool is_promised(const struct place *place)
+{
+	return place->is_named || naming_of(place->path) >= NAMING_ARCHIVE;
+}
+
+/* A file that was compressed by itself gives one member. */
+static bool examine_content(const struct place *place, struct stream *content, enum kind kind,
+			    struct list *findings)
+{
+	char *name = uncompressed_name(place->path);
+	char *path = text_of("%s!%s", place->path, name);
+	bool wraps_again = kind == KIND_COMPRESSED || kind == KIND_RPM;
+	struct place inner = { place->client, path, place->depth + wraps_again, place->is_named };
+	bool is_of_use = examine_member(&inner, content, findings);
+
+	free(path);
+	free(name);
+	return is_of_use;
+}
+
+static bool open_compressed(const struct place *place, struct stream *stream, struct list *findings)
+{
+	const struct codec *codec = codec_of(stream->head, stream->head_size);
+	struct stream *content = read_head(open_decoder(stream, codec, UNKNOWN_SIZE));
+	struct format format = format_of_head(content->head, content->head_size);
+	bool is_of_use = true;
+
+	/* The signs of compression are short, and other data may start with one by chance. */
+	if (has_failed(content))
+		is_of_use = is_promised(place) || format.kind ||
+			    fatbin_identify(content->head, content->head_size);
+	else if (format.kind == KIND_TAR || format.kind == KIND_CPIO)
+		read_package(place, content, format.kind, findings);
+	else if (format.obstacle == OBSTACLE_LARGE_RPM)
+		refuse_stream(content, format.obstacle);
+	else
+		is_of_use = examine_content(place, content, format.kind, findings);
+	if (is_of_use || is_promised(place))
+		pass_failure(content, stream);
+	close_stream(content);
+	return is_of_use;
+}
+
+static bool open_as(const struct place *place, struct stream *stream, struct format format,
+		    struct list *findings);
+
+static void open_rpm(const struct place *place, struct stream *stream, struct list *findings)
+{
+	struct stream *payload = read_head(open_rpm_payload(stream));
+	struct format format = format_of_head(payload->head, payload->head_size);
+
+	if (!format.kind || format.kind == KIND_RPM || !open_as(place, payload, format, findings))
+		fail_stream(payload, CORRUPT "no files follow its RPM headers");
+	pass_failure(payload, stream);
+	close_stream(payload);
+}
+
+static bool open_as(const struct place *place, struct stream *stream, struct format format,
+		    struct list *findings)
+{
+	/* The innermost package may still hold compressed files. */
+	unsigned deepest = format.kind == KIND_COMPRESSED ? MAX_DEPTH : MAX_DEPTH - 1;
+
+	if (format.kind == KIND_UNOPENED)
+		refuse_stream(stream, format.obstacle);
+	else if (place->depth > deepest)
+		fail_stream(stream, "past the limit of %d packages inside each other", MAX_DEPTH);
+	else if (format.kind == KIND_RPM)
+		open_rpm(place, stream, findings);
+	else if (format.kind != KIND_COMPRESSED)
+		read_package(place, stream, format.kind, findings);
+	else if (!open_compressed(place, stream, findings))
+		return has_failed(stream);
+	drain_stream(stream);
+	return true;
+}
+
+static bool is_empty_tar(const char *path, const struct stream *stream)
+{
+	return has_ending(path, " tar ") && is_zeros(stream->head, stream->head_size) &&
+	       (stream->size == KIB || stream->size == 10 * KIB || stream->size == UNKNOWN_SIZE);
+}
+
+/* For a file whose content is no package. */
+static void check_name(const struct place *place, struct stream *stream, enum naming naming)
+{
+	const char *cause = naming >= NAMING_ARCHIVE
+				    ? fatbin_placeholder(stream->head, stream->head_size)
+				    : NULL;
+
+	if (cause && !is_empty_tar(place->path, stream))
+		fail_stream(stream, "%s", cause);
+	else if (naming == NAMING_PACKAGE && !place->is_named)
+		fail_stream(stream, "named like a package, but it is something else");
+}
+
+bool open_package(const struct place *place, struct stream *stream, struct list *findings)
+{
+	enum naming naming = naming_of(place->path);
+	struct format format;
+
+	if (!place->is_named &&
+	    (naming == NAMING_DATA ||
+	     (naming == NAMING_OTHER && is_data_zip(stream->head, stream->head_size))))
+		return false;
+	format = format_of(place->path, stream);
+	if (format.kind && !has_failed(stream))
+		return open_as(place, stream, format, findings);
+	check_name(place, stream, naming);
+	return has_failed(stream);
+}
+
+void open_attachment(const struct place *place, struct stream *stream, struct list *findings)
+{
+	struct attachment attachment;
+	struct stream *part;
+
+	if (!may_have_attachment(stream->head, stream->head_size, stream->size) ||
+	    !spool_stream(stream))
+		return;
+	attachment = find_attachment(stream);
+	if (!attachment.format.kind)
+		return;
+	part = read_head(open_part(stream, attachment.offset, attachment.size));
+	/* What a script carries is the reason for the script. */
+	if (!open_as(place, part, attachment.format, findings) && stream->head[0] == '#')
+		refuse_stream(part, OBSTACLE_SCRIPT);
+	report_failure(place->path, part, findings);
+	close_stream(part);
+}
+
+static size_t read_part(struct stream *stream, uint8_t *buffer, size_t size)
+{
+	size_t got = read_stream(stream->state, buffer, size);
+
+	pass_failure(stream->state, stream);
+	return got;
+}
+
+/* The client takes all of a file, so a member that is a part of one is copied. */
+static void take_whole(const struct unpack_client *client, struct member *member,
+		       struct stream *stream, struct list *findings)
+{
+	static const struct source copier = { read_part, NULL };
+	struct stream *copy = stream->source || stream->owns_bytes
+				      ? NULL
+				      : open_source(&copier, stream, stream->size, stream->budget);
+	struct stream *whole = copy ? copy : stream;
+
+	if (spool_stream(whole)) {
+		member->size = whole->size;
+		member->memory = whole->memory;
+		member->file = whole->file;
+		add_taken(member->path, client->take(member, client->context), findings);
+	}
+	if (copy)
+		pass_failure(copy, stream);
+	close_stream(copy);
+}
+
+static bool offer(const struct place *place, struct stream *stream, struct list *findings)
+{
+	const struct unpack_client *client = place->client;
+	struct member member = { place->path,  stream->head, stream->head_size,
+				 stream->size, NULL,	     OS_NO_FILE };
+	enum interest interest;
+
+	/* A thin archive has no bytes of its own, and its names must not lead out of the package.
+	 */
+	if (has_failed(stream) || has_magic(stream->head, stream->head_size, 0, MAGIC("!<thin>")))
+		return false;
+	interest = client->interest(&member, client->context);
+	if (interest == INTEREST_WHOLE)
+		take_whole(client, &member, stream, findings);
+	else if (interest == INTEREST_HEAD)
+		add_taken(place->path, client->take(&member, client->context), findings);
+	return interest == INTEREST_WHOLE;
+}
+
+bool examine_member(const struct place *place, struct stream *stream, struct list *findings)
+{
+	if (has_failed(stream) || open_package(place, stream, findings))
+		return true;
+	/* Looking into a compressed file has used it up. */
+	if (stream->position)
+		return false;
+	open_attachment(place, stream, findings);
+	return offer(place, stream, findings);
+}

@@ -1,0 +1,37 @@
+/* What is recognised, may hold GPU code, and is not opened. */
+#ifndef FATINSPECT_OBSTACLE_H
+#define FATINSPECT_OBSTACLE_H
+
+#include "common/util.h"
+
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_MSI,
+	OBSTACLE_NSIS,
+	OBSTACLE_INNO,
+	OBSTACLE_INSTALLSHIELD,
+	OBSTACLE_BURN,
+	OBSTACLE_ADVANCED_INSTALLER,
+	OBSTACLE_QT_INSTALLER,
+	OBSTACLE_SCRIPT,
+	OBSTACLE_UPX,
+	OBSTACLE_NUITKA,
+	OBSTACLE_APPIMAGE,
+	OBSTACLE_FLATPAK,
+	OBSTACLE_SIF,
+	OBSTACLE_RAR,
+	OBSTACLE_XAR,
+	OBSTACLE_DMG,
+	OBSTACLE_WIM,
+	OBSTACLE_UDF,
+	OBSTACLE_LARGE_RPM,
+	OBSTACLE_ENCRYPTED,
+	OBSTACLE_SPLIT,
+	OBSTACLE_DEFLATE64,
+	OBSTACLE_COMPRESSION,
+};
+
+/* Adds the finding that says what it is, and what to do. */
+void add_obstacle(const char *path, enum obstacle obstacle, struct list *findings);
+
+#endif

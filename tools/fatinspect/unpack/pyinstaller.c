@@ -1,0 +1,93 @@
+/* The archive of a one-file PyInstaller program: its files, a table of them, and a trailer. */
+#include "unpack/filters.h"
+#include "unpack/readers.h"
+
+#define TRAILER_MAGIC "MEI\014\013\012\013\016"
+#define TRAILER_SIZE 88
+#define RECORD_SIZE 18
+#define MAX_TABLE_SIZE (64 * MIB)
+
+struct bundled_file {
+	struct entry entry;
+	uint32_t offset;
+	uint32_t packed_size;
+	bool is_compressed;
+};
+
+bool locate_pyinstaller(const uint8_t *tail, size_t tail_size, uint64_t end, uint64_t *offset,
+			uint64_t *size)
+{
+	const uint8_t *trailer = find_magic(tail, tail_size, MAGIC(TRAILER_MAGIC));
+	size_t left = trailer ? tail_size - (size_t)(trailer - tail) : 0;
+
+	if (left < TRAILER_SIZE)
+		return false;
+	end -= left - TRAILER_SIZE;
+	*size = be32(trailer + 8);
+	*offset = end - *size;
+	return *size <= end &&
+	       (uint64_t)be32(trailer + 12) + be32(trailer + 16) + TRAILER_SIZE == *size;
+}
+
+static struct stream *open_bundled_file(struct entry *entry, unsigned worker, void *reader)
+{
+	const struct bundled_file *file = (const struct bundled_file *)entry;
+	struct stream *data = open_part(reader, file->offset, file->packed_size);
+
+	(void)worker;
+	return file->is_compressed ? owning(open_decoder(data, &zlib_codec, entry->size), data)
+				   : data;
+}
+
+static struct bundled_file *new_bundled_file(const uint8_t *record, size_t length)
+{
+	struct bundled_file *file = zeroed(1, sizeof(*file));
+	char type = (char)record[17];
+
+	file->entry.name = tidy_name((const char *)record + RECORD_SIZE, length - RECORD_SIZE);
+	for (char *c = file->entry.name; (c = strchr(c, '\\'));)
+		*c = '/';
+	/* Binaries, data and zip files. The rest are Python's code, options and links. */
+	file->entry.type = type == 'b' || type == 'x' || type == 'Z' ? ENTRY_FILE : ENTRY_OTHER;
+	file->offset = be32(record + 4);
+	file->packed_size = be32(record + 8);
+	file->entry.size = be32(record + 12);
+	file->is_compressed = record[16];
+	return file;
+}
+
+static void list_files(struct stream *stream, const uint8_t *table, size_t size, struct list *files)
+{
+	for (size_t at = 0; at < size && charge_stream(stream, COST_MEMBERS, 1);) {
+		size_t length = size - at > RECORD_SIZE ? be32(table + at) : 0;
+
+		if (length <= RECORD_SIZE || length > size - at || !table[at + 17]) {
+			fail_stream(stream, CORRUPT "its PyInstaller table is damaged");
+			return;
+		}
+		list_add(files, new_bundled_file(table + at, length));
+		at += length;
+	}
+}
+
+void read_pyinstaller(struct stream *stream, const struct visitor *visitor)
+{
+	uint8_t trailer[TRAILER_SIZE];
+	struct list files = { 0 };
+	uint8_t *table;
+	size_t size;
+
+	if (!read_stream_at(stream, stream->size - TRAILER_SIZE, trailer, sizeof(trailer)))
+		return;
+	size = be32(trailer + 16);
+	if (size > MAX_TABLE_SIZE) {
+		fail_stream(stream, "past the limit of 64 MiB for a PyInstaller table");
+		return;
+	}
+	table = must(malloc(size + 1));
+	if (read_stream_at(stream, be32(trailer + 12), table, size))
+		list_files(stream, table, size, &files);
+	free(table);
+	visitor->visit_all(visitor->context, &files, open_bundled_file, stream);
+	list_clear(&files, free_entry);
+}
