@@ -48,7 +48,7 @@ static bool can_be_rewritten(const struct fb_question *question)
 {
 	const struct fatbin_info *info = &question->file->info;
 
-	if (question->origin != FB_ORIGIN_OWN || question->file->unlinked)
+	if (fatbin_file_maker(question->file) != FATBIN_MAKER_OTHER || question->file->unlinked)
 		return false;
 	return info->format == FATBIN_FORMAT_FATBIN ||
 	       (info->format == FATBIN_FORMAT_ELF && info->bits == 64 &&

@@ -38,20 +38,29 @@ enum fb_standing fb_group_standing(const struct fb_question *question, const str
 	return standing_of(question->file, fullest);
 }
 
+fb_status fb_container_counts(const fatbin_file *file, struct fb_container *container, bool *counts,
+			      struct fatbin_error *error)
+{
+	enum fb_content content;
+
+	*counts = false;
+	if (standing_of(file, container) == FB_STANDING_NONE)
+		return FATBIN_OK;
+	FB_TRY(fb_container_content(file, container, &content, NULL, error));
+	*counts = fb_defines_code(container, content);
+	return FATBIN_OK;
+}
+
 enum fatbin_status fatbin_container_counts(const fatbin_file *file, size_t container, int *counts,
 					   struct fatbin_error *error)
 {
-	struct fb_container *found;
-	enum fb_content content;
+	bool found;
 
 	*counts = 0;
 	if (container >= file->containers.count)
 		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "no such container");
-	found = fb_container_at(file, container);
-	if (standing_of(file, found) == FB_STANDING_NONE)
-		return FATBIN_OK;
-	FB_TRY(fb_container_content(file, found, &content, NULL, error));
-	*counts = fb_defines_code(found, content);
+	FB_TRY(fb_container_counts(file, fb_container_at(file, container), &found, error));
+	*counts = found;
 	return FATBIN_OK;
 }
 

@@ -14,6 +14,10 @@ enum fb_standing {
 enum fb_standing fb_group_standing(const struct fb_question *question,
 				   const struct fb_group *group);
 
+/* Sets *counts to whether the container has a standing and defines code. */
+fb_status fb_container_counts(const fatbin_file *file, struct fb_container *container, bool *counts,
+			      struct fatbin_error *error);
+
 static inline const struct fb_container *fb_fullest(const fatbin_file *file,
 						    const struct fb_group *group)
 {
