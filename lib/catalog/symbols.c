@@ -9,8 +9,9 @@ static const struct {
 	const char *name;
 	uint32_t cc;
 } generations[] = {
-	{ "kepler", 30 }, { "maxwell", 50 }, { "pascal", 60 }, { "volta", 70 },
-	{ "turing", 75 }, { "ampere", 80 },  { "hopper", 90 }, { "blackwell", 100 },
+	{ "kepler", 30 },     { "maxwell", 50 },  { "pascal", 60 }, { "volta", 70 },
+	{ "turing", 75 },     { "ampere", 80 },	  { "hopper", 90 }, { "wgmma", 90 },
+	{ "blackwell", 100 }, { "tcgen05", 100 },
 };
 
 static bool mentions(const char *name, const char *const *words, size_t count)
@@ -74,20 +75,44 @@ static const char *last_part(const char *name, size_t *length)
 	return last;
 }
 
+static bool starts_word(const char *name, const char *at)
+{
+	return at == name || !fb_is_letter(at[-1]) || *at != fb_lower(*at);
+}
+
 bool fb_is_placeholder_kernel(const char *name)
 {
-	static const char *const words[] = { "empty", "dummy", "noop",	  "no_op",  "nop_",
-					     "null",  "warm",  "nothing", "default" };
+	static const char *const words[] = { "empty", "dummy", "noop", "no_op",	  "nop_",
+					     "null_", "nullk", "warm", "nothing", "default",
+					     "hello", "print", "trap", "assert",  "abort" };
 	size_t length;
 	const char *own = last_part(name, &length);
 
 	for (size_t i = 0; i < FB_COUNT(words); i++) {
 		const char *end = fb_after(own, words[i]);
 
-		if (end && end <= own + length)
+		if (end && end <= own + length && starts_word(own, end - strlen(words[i])))
 			return true;
 	}
 	return false;
+}
+
+/* Among parameters, each built-in type is one small letter. An 'E' may end the name before them. */
+bool fb_may_have_output(const char *name)
+{
+	size_t length;
+	const char *rest = last_part(name, &length);
+
+	rest += length;
+	return !*rest || rest[strspn(rest, "Eabcdefghijlmnostvwxy")];
+}
+
+bool fb_is_template(const char *name)
+{
+	size_t length;
+	const char *own = last_part(name, &length);
+
+	return own[length] == 'I';
 }
 
 enum fb_vendor_likeness fb_vendor_likeness(const char *name)

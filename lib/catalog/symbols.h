@@ -11,8 +11,13 @@ bool fb_is_incidental_variable(const char *name);
 /* A function that only NVIDIA's device runtime defines. */
 bool fb_is_device_runtime(const char *name);
 
-/* CUB's probe for the PTX version, and other kernels that are meant to do nothing. */
+/* CUB's probe for the PTX version, and other kernels that are meant to compute nothing. */
 bool fb_is_placeholder_kernel(const char *name);
+
+/* False for a kernel whose parameters are all plain numbers, or that has none. */
+bool fb_may_have_output(const char *name);
+
+bool fb_is_template(const char *name);
 
 enum fb_vendor_likeness {
 	FB_UNLIKE_VENDOR,

@@ -33,6 +33,19 @@ void fb_advise_remedies(struct fb_store *store, struct fb_list *list,
 	}
 }
 
+/* A caller that knows only the advice still hears of the risk. */
+void fb_advise_caution(struct fb_store *store, struct fb_list *list,
+		       const struct fatbin_caution *caution)
+{
+	struct fb_text text = { 0 };
+
+	/* The reason has the words on the runtime, and a note those on other GPUs. */
+	if (caution->kind == FATBIN_CAUTION_STUBS)
+		fb_text_add(&text, "%s", caution->text);
+	append_advice(store, list, FATBIN_ADVICE_NOTE, &text);
+	fb_advise_remedies(store, list, caution->remedies);
+}
+
 static void say_old_symptom(uint32_t runtime, int code, struct fb_text *text)
 {
 	if (!runtime || runtime > FB_CUDA(10, 0) || !fb_cuda_error_before_10_1(code))

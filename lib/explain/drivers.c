@@ -1,4 +1,5 @@
 /* Which driver to install, and what to expect of it. */
+#include "catalog/builds.h"
 #include "explain/wording.h"
 
 static bool has_windows_driver(const struct fatbin_gpu *gpu, bool windows_code)
@@ -37,8 +38,7 @@ static void say_install(const struct fatbin_gpu *gpu, bool windows_code,
 		return;
 	}
 	if (is_past_last_driver(gpu, last)) {
-		fb_text_add(text, "Install an NVIDIA driver of branch %u.",
-			    fb_release(last)->branch);
+		fb_text_add(text, "Install an NVIDIA driver of branch %u.", fb_last_branch(last));
 		return;
 	}
 	fb_text_add(text, "Update the NVIDIA driver %sto %s or later (CUDA %u.%u)",
@@ -65,7 +65,7 @@ static void say_also_needs(const struct fatbin_gpu *gpu, bool windows_code,
 
 	if (is_past_last_driver(gpu, last))
 		fb_text_add(text, "The GPU also needs an NVIDIA driver of branch %u.",
-			    fb_release(last)->branch);
+			    fb_last_branch(last));
 	else
 		fb_text_add(text, "%s also needs a newer driver, for CUDA %u.%u at least.",
 			    driver_knows_gpu(gpu) ? "A build made with the same CUDA" : "The GPU",

@@ -1,4 +1,5 @@
 /* Why a verdict is what it is, for a reader who is no CUDA expert. */
+#include "catalog/builds.h"
 #include "explain/wording.h"
 
 /* How the images of a failing container relate to the GPU. */
@@ -194,7 +195,7 @@ static void say_cause(const struct fb_question *question, const struct fb_proble
 			    "This driver (CUDA %u.%u) has dropped %s GPUs like this one. The last "
 			    "branch that supports them is %u.",
 			    FB_DOTTED_CUDA(question->driver), fb_architecture(question->cc)->name,
-			    fb_release(question->last_driver)->branch);
+			    fb_last_branch(question->last_driver));
 		break;
 	case FB_DOUBT_LTO:
 		fb_text_add(text, "It holds LTO IR, so the link that uses it decides which GPUs it "
@@ -261,8 +262,18 @@ static void say_no_code(const struct fb_assessment *assessment, struct fb_text *
 		return;
 	}
 	fb_text_add(text, "No device code was found in it.");
-	if (imports_driver(file))
+	if (file->traits.rocm)
+		fb_text_add(text, " It is built for AMD's GPUs (ROCm), not for CUDA.");
+	else if (file->traits.compiler)
+		fb_text_add(text, " It is a compiler, which makes GPU code at run time.");
+	else if (file->traits.compiler_use)
+		fb_text_add(text, " It compiles at run time: its GPU code is made as it runs.");
+	else if (imports_driver(file))
 		fb_text_add(text, " It uses CUDA, and may compile or unpack code as it runs.");
+	if (fb_runtime_drops_gpu(&assessment->question)) {
+		fb_text_add(text, " ");
+		fb_say_runtime_drops_gpu(&assessment->question, text);
+	}
 }
 
 void fb_say_verdict(const struct fb_assessment *assessment, struct fb_text *text)

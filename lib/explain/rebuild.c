@@ -1,6 +1,7 @@
 /* The remedy for whoever has the source. */
 #include <stdio.h>
 
+#include "explain/install_parts.h"
 #include "explain/wording.h"
 
 static bool has_cause(const struct fb_assessment *assessment, enum fatbin_cause cause)
@@ -22,44 +23,39 @@ static bool concerns_loose_code(const struct fb_assessment *assessment)
 	return loose;
 }
 
-/* The newest toolkit that targets the GPU and whose programs this driver runs; 0 if any will do. */
-static uint32_t newest_usable_toolkit(const struct fb_assessment *assessment, uint32_t last)
+/* The toolkits whose output loads under the driver that the GPU has, or is to get. */
+static struct fb_span loadable_toolkits(const struct fb_assessment *assessment)
 {
 	uint32_t driver = assessment->question.driver;
 
 	if (has_cause(assessment, FATBIN_CAUSE_GPU_DROPPED))
 		driver = assessment->question.last_driver;
-	if (driver == FB_NEWEST_DRIVER || has_cause(assessment, FATBIN_CAUSE_GPU_TOO_NEW))
-		return last;
-	/* From 11 on, machine code runs on any driver of its toolkit's major version. */
-	if (driver >= FB_CUDA(11, 0) && !has_cause(assessment, FATBIN_CAUSE_COMPRESSION) &&
-	    !concerns_loose_code(assessment))
-		driver = fb_release(driver / 1000 * 1000 + 999)->cuda;
-	if (!last && driver >= fb_newest_release()->cuda)
-		return 0;
-	return last && last < driver ? last : driver;
+	if (driver >= fb_newest_release()->cuda || has_cause(assessment, FATBIN_CAUSE_GPU_TOO_NEW))
+		return (struct fb_span){ 0, FB_OPEN_END };
+	if (has_cause(assessment, FATBIN_CAUSE_COMPRESSION) || concerns_loose_code(assessment))
+		return (struct fb_span){ 0, driver };
+	return fb_toolkits_for_driver(driver);
 }
 
 static void say_toolkits(const struct fb_assessment *assessment, char suffix, struct fb_text *text)
 {
-	const struct fb_architecture *architecture = fb_architecture(assessment->question.cc);
-	uint32_t first;
-	uint32_t last;
+	struct fb_span toolkits = fb_toolkits_for_gpu(assessment->gpu);
+	struct fb_span loadable;
 
-	if (!architecture) {
+	if (fb_span_is_empty(toolkits)) {
 		fb_text_add(text, "With a CUDA toolkit that knows this GPU");
 		return;
 	}
-	first = architecture->first_toolkit;
 	/* Targets with a suffix came with CUDA 12. */
-	if (suffix && first < FB_CUDA(12, 0))
-		first = FB_CUDA(12, 0);
-	last = newest_usable_toolkit(assessment, architecture->last_toolkit);
-	fb_text_add(text, "With CUDA %u.%u", FB_DOTTED_CUDA(first));
-	if (last > first)
-		fb_text_add(text, " to %u.%u", FB_DOTTED_CUDA(last));
-	else if (last < first && !architecture->last_toolkit)
-		fb_text_add(text, " or later");
+	if (suffix && toolkits.first < FB_CUDA(12, 0))
+		toolkits.first = FB_CUDA(12, 0);
+	loadable = fb_span_overlap(toolkits, loadable_toolkits(assessment));
+	if (!fb_span_is_empty(loadable))
+		toolkits = loadable;
+	if (toolkits.last != FB_OPEN_END && fb_newest_toolkit(toolkits))
+		toolkits.last = fb_newest_toolkit(toolkits);
+	fb_text_add(text, "With ");
+	fb_say_toolkits(text, toolkits);
 }
 
 /* There is no compute_21, and the lists cannot pair sm_21 with compute_20. */

@@ -127,6 +127,9 @@ fb_status fb_explain(const struct fb_assessment *assessment,
 	fb_add_cautions(&made->store, &cautions, assessment);
 	made->api.cautions = fb_list_items(&cautions);
 	fb_advise_remedies(&made->store, &made->advice, made->api.remedies);
+	for (const struct fatbin_caution *const *caution = made->api.cautions;
+	     !made->store.exhausted && *caution; caution++)
+		fb_advise_caution(&made->store, &made->advice, *caution);
 	if (!(assessment->question.flags & FATBIN_CHECK_BRIEF))
 		fb_advise_notes(&made->store, &made->advice, assessment);
 	return hand_over(made, result, error);

@@ -28,9 +28,13 @@ void fb_add_rebuild_remedy(struct fb_store *store, struct fb_list *list,
 void fb_add_cautions(struct fb_store *store, struct fb_list *list,
 		     const struct fb_assessment *assessment);
 
+void fb_say_runtime_drops_gpu(const struct fb_question *question, struct fb_text *text);
+
 /* These append struct fatbin_advice (advice.c). */
 void fb_advise_remedies(struct fb_store *store, struct fb_list *list,
 			const struct fatbin_remedy *const *remedies);
+void fb_advise_caution(struct fb_store *store, struct fb_list *list,
+		       const struct fatbin_caution *caution);
 void fb_advise_notes(struct fb_store *store, struct fb_list *list,
 		     const struct fb_assessment *assessment);
 

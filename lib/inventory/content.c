@@ -51,6 +51,13 @@ static int survey_symbol(enum fb_symbol_kind kind, const struct fatbin_kernel *s
 	return !survey->whole && (!survey->pool || telling || survey->exhausted);
 }
 
+bool fb_is_readable(const struct fb_image *image)
+{
+	enum fatbin_code code = image->api.target->code;
+
+	return !image->api.opaque && (code == FATBIN_CODE_SASS || code == FATBIN_CODE_PTX);
+}
+
 /* The largest cubin, or else the largest PTX. NULL if the container has nothing readable. */
 static const struct fb_image *fullest_image(const fatbin_file *file,
 					    const struct fb_container *container)
@@ -61,7 +68,7 @@ static const struct fb_image *fullest_image(const fatbin_file *file,
 		const struct fb_image *image = fb_image_at(file, container, i);
 		enum fatbin_code code = image->api.target->code;
 
-		if (image->api.opaque || (code != FATBIN_CODE_SASS && code != FATBIN_CODE_PTX))
+		if (!fb_is_readable(image))
 			continue;
 		if (!best || code < best->api.target->code ||
 		    (code == best->api.target->code && image->api.size > best->api.size))

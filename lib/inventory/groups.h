@@ -63,6 +63,9 @@ enum fb_likelihood {
 enum fb_likelihood fb_code_likelihood(const fatbin_file *file,
 				      const struct fb_container *container);
 
+/* Whether an image's symbols can be listed. */
+bool fb_is_readable(const struct fb_image *image);
+
 /* These three unpack a payload (content.c). The first two do so only once. */
 fb_status fb_container_content(const fatbin_file *file, struct fb_container *container,
 			       enum fb_content *content, uint32_t *toolkit,

@@ -63,10 +63,8 @@ static const struct fb_image *smallest_readable(const fatbin_file *file,
 
 	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(file, container, i);
-		enum fatbin_code code = image->api.target->code;
 
-		if (!image->api.opaque && (code == FATBIN_CODE_SASS || code == FATBIN_CODE_PTX) &&
-		    (!best || image->api.size < best->api.size))
+		if (fb_is_readable(image) && (!best || image->api.size < best->api.size))
 			best = image;
 	}
 	return best;

@@ -1,4 +1,5 @@
 /* One problem for each cause, with the units that have it. */
+#include "catalog/symbols.h"
 #include "match/survey.h"
 #include "match/units.h"
 
@@ -6,6 +7,7 @@ struct census {
 	const struct fb_question *question;
 	struct fb_assessment *assessment;
 	const struct fb_container *smallest[FB_CAUSE_LIMIT]; /* the quickest to unpack for a name */
+	const struct fb_container *largest[FB_CAUSE_LIMIT];
 	struct fatbin_error *error;
 };
 
@@ -29,6 +31,8 @@ static fb_status count_unit(struct census *census, const struct fb_outcome *outc
 	problem->units++;
 	if (!census->smallest[cause] || container->api.size < census->smallest[cause]->api.size)
 		census->smallest[cause] = container;
+	if (!census->largest[cause] || container->api.size > census->largest[cause]->api.size)
+		census->largest[cause] = container;
 	return fb_include_targets(census->question, container, &problem->built_for, census->error);
 }
 
@@ -63,6 +67,7 @@ static fb_status count_group(struct census *census, const struct fb_group *group
 static fb_status complete_problem(struct census *census, struct fb_problem *problem)
 {
 	struct fb_assessment *assessment = census->assessment;
+	const fatbin_file *file = census->question->file;
 
 	if (!problem->example.container)
 		return FATBIN_OK;
@@ -73,8 +78,12 @@ static fb_status complete_problem(struct census *census, struct fb_problem *prob
 		FB_TRY(fb_include_targets(census->question, problem->example.container,
 					  &problem->built_for, census->error));
 	}
-	return fb_container_symbol(census->question->file, census->smallest[problem->cause],
-				   &assessment->pool, &problem->symbol, census->error);
+	FB_TRY(fb_container_symbol(file, census->smallest[problem->cause], &assessment->pool,
+				   &problem->symbol, census->error));
+	if (problem->units == 1 || (problem->symbol && !fb_is_placeholder_kernel(problem->symbol)))
+		return FATBIN_OK;
+	return fb_container_symbol(file, census->largest[problem->cause], &assessment->pool,
+				   &problem->symbol, census->error);
 }
 
 static fb_status take_census(struct fb_assessment *assessment, const struct fb_survey *survey,

@@ -2,15 +2,6 @@
 #include "match/survey.h"
 #include "match/units.h"
 
-static struct fb_risk *append_risk(struct fb_assessment *assessment, enum fatbin_caution_kind kind)
-{
-	struct fb_risk *risk = fb_array_push(&assessment->risks, sizeof(*risk));
-
-	if (risk)
-		risk->kind = kind;
-	return risk;
-}
-
 static fb_status include_guess(struct fb_assessment *assessment, const struct fb_group *group,
 			       struct fb_risk *risk, struct fatbin_error *error)
 {
@@ -33,10 +24,10 @@ static fb_status include_guess(struct fb_assessment *assessment, const struct fb
 }
 
 /* Units that were excused on evidence which a mistake could leave too. */
-static fb_status find_guesses(struct fb_assessment *assessment, struct fatbin_error *error)
+static fb_status find_guesses(struct fb_assessment *assessment, struct fb_risk *risk,
+			      struct fatbin_error *error)
 {
 	const struct fb_question *question = &assessment->question;
-	struct fb_risk *risk = NULL;
 
 	for (size_t i = 0; i < question->file->units.groups.count; i++) {
 		const struct fb_group *group = fb_group_at(question->file, i);
@@ -49,22 +40,52 @@ static fb_status find_guesses(struct fb_assessment *assessment, struct fatbin_er
 		if (fb_needs_relink(&outcome))
 			continue;
 		FB_TRY(fb_find_excuse(question, group, &outcome, &excuse, error));
-		if (excuse != FB_EXCUSE_GUESS)
-			continue;
-		if (!risk)
-			risk = append_risk(assessment, FATBIN_CAUTION_OPTIONAL);
-		if (!risk)
-			return fb_no_memory(error);
-		FB_TRY(include_guess(assessment, group, risk, error));
+		if (excuse == FB_EXCUSE_GUESS)
+			FB_TRY(include_guess(assessment, group, risk, error));
 	}
 	return FATBIN_OK;
 }
 
+/* Its own calls work, but nothing that its toolkit made has code for the GPU. */
+static fb_status find_dropped_gpu(struct fb_assessment *assessment, struct fb_risk *risk,
+				  struct fatbin_error *error)
+{
+	risk->count = !assessment->judgement.excused && fb_runtime_drops_gpu(&assessment->question);
+	return risk->count ? fb_find_other_gpu(assessment, error) : FATBIN_OK;
+}
+
+/* Leaves the risk's count at 0 if there is none. */
+typedef fb_status risk_finder(struct fb_assessment *assessment, struct fb_risk *risk,
+			      struct fatbin_error *error);
+
+static fb_status look_for(struct fb_assessment *assessment, enum fatbin_caution_kind kind,
+			  risk_finder *find, struct fatbin_error *error)
+{
+	struct fb_risk risk = { .kind = kind };
+	fb_status status = find(assessment, &risk, error);
+	struct fb_risk *kept = NULL;
+
+	if (!status && risk.count) {
+		kept = fb_array_push(&assessment->risks, sizeof(*kept));
+		status = kept ? FATBIN_OK : fb_no_memory(error);
+	}
+	if (kept)
+		*kept = risk;
+	else
+		fb_targets_clear(&risk.built_for);
+	return status;
+}
+
 fb_status fb_find_risks(struct fb_assessment *assessment, struct fatbin_error *error)
 {
+	const struct fb_question *question = &assessment->question;
 	enum fatbin_verdict verdict = assessment->judgement.verdict;
 
-	if (verdict == FATBIN_VERDICT_FAILS || verdict == FATBIN_VERDICT_NONE)
+	if (verdict == FATBIN_VERDICT_NONE)
+		return look_for(assessment, FATBIN_CAUTION_RUNTIME, find_dropped_gpu, error);
+	if (verdict == FATBIN_VERDICT_FAILS || question->origin == FB_ORIGIN_VENDOR ||
+	    question->flags & FATBIN_CHECK_VENDOR)
 		return FATBIN_OK;
-	return find_guesses(assessment, error);
+	FB_TRY(look_for(assessment, FATBIN_CAUTION_OPTIONAL, find_guesses, error));
+	return look_for(assessment, FATBIN_CAUTION_STUBS, fb_find_stubs, error);
 }

@@ -27,6 +27,10 @@ fb_status fb_list_problems(struct fb_assessment *assessment, const struct fb_sur
 fb_status fb_find_other_gpu(struct fb_assessment *assessment, struct fatbin_error *error);
 fb_status fb_find_remedies(struct fb_assessment *assessment, struct fatbin_error *error);
 
+/* Counts and names the stubs that the GPU would run, within a budget (stubs.c). */
+fb_status fb_find_stubs(struct fb_assessment *assessment, struct fb_risk *risk,
+			struct fatbin_error *error);
+
 /* risks.c */
 fb_status fb_find_risks(struct fb_assessment *assessment, struct fatbin_error *error);
 
