@@ -16,13 +16,12 @@ static bool is_open_ended(const struct fb_cudnn_release *release)
 	return !strchr(release->name, '.');
 }
 
-const struct fb_cudnn_release *fb_cudnn_for(uint32_t cc, unsigned major, unsigned cuda_major)
+const struct fb_cudnn_release *fb_cudnn_for(uint32_t cc, unsigned cuda_major)
 {
 	const struct fb_cudnn_release *release;
 
 	for (size_t i = 0; (release = fb_cudnn_release_at(i)); i++)
-		if (serves(release, cc) && (!major || release->major == major) &&
-		    (!cuda_major || release->cuda / 1000 == cuda_major))
+		if (serves(release, cc) && release->cuda / 1000 == cuda_major)
 			return release;
 	return NULL;
 }

@@ -73,8 +73,8 @@ unsigned fb_choose_major(const struct fb_suggestions *out, struct fb_span offere
 
 /* ---- install_cudnn.c */
 
-/* The newest cuDNN for a GPU, or NULL. A major of 0 stands for any. */
-const struct fb_cudnn_release *fb_cudnn_for(uint32_t cc, unsigned major, unsigned cuda_major);
+/* The newest cuDNN for a GPU and a major of CUDA, or NULL. */
+const struct fb_cudnn_release *fb_cudnn_for(uint32_t cc, unsigned cuda_major);
 
 /* What is known of the cuDNN that is missing or fails. Numbers are 0 if they are not known. */
 struct fb_cudnn_case {

@@ -80,11 +80,31 @@ static const struct fb_installed *flavoured_beside(const struct fb_flavoured *pr
 	return found;
 }
 
+/* The cuDNN to hold a product to, since it would take a later one; or NULL. */
+static const struct fb_cudnn_release *pinned_cudnn(const struct fb_flavoured *product, uint32_t cc,
+						   unsigned major)
+{
+	const struct fb_cudnn_release *cudnn = fb_cudnn_for(cc, major);
+
+	return product->needs_cudnn && cudnn && cudnn->dropped_in ? cudnn : NULL;
+}
+
+static void write_conda_command(const struct fb_suggestions *out,
+				const struct fb_flavoured *product, unsigned major,
+				struct fb_command *command)
+{
+	const struct fb_cudnn_release *cudnn = pinned_cudnn(product, out->gpu->cc, major);
+
+	fb_text_add(&command->arguments, " %s cuda-version=%u", product->conda, major);
+	if (cudnn)
+		fb_text_add(&command->arguments, " cudnn=%s", cudnn->name);
+}
+
 static void write_pip_command(const struct fb_suggestions *out, const struct fb_flavoured *product,
 			      const struct fb_installed *package, const struct fb_flavour *present,
 			      const struct fb_flavour *wanted, struct fb_command *command)
 {
-	const struct fb_cudnn_release *cudnn = fb_cudnn_for(out->gpu->cc, 0, wanted->major);
+	const struct fb_cudnn_release *cudnn = pinned_cudnn(product, out->gpu->cc, wanted->major);
 
 	for (size_t i = 0; present && present != wanted && i < FB_COUNT(present->packages); i++)
 		if (present->packages[i])
@@ -94,13 +114,14 @@ static void write_pip_command(const struct fb_suggestions *out, const struct fb_
 	if (!present || present->major <= wanted->major)
 		fb_text_add(&command->arguments, " --upgrade");
 	fb_text_add(&command->arguments, " %s", wanted->requirement);
-	if (product->needs_cudnn && cudnn && cudnn->dropped_in)
+	if (cudnn)
 		fb_text_add(&command->arguments, " nvidia-cudnn-cu%u==%s", wanted->major,
 			    cudnn->wheel);
 }
 
 static void suggest_product(struct fb_suggestions *out, const struct fb_flavoured *product,
-			    const struct fb_installed *package, const struct fb_installed *leader)
+			    const struct fb_installed *package, const struct fb_installed *leader,
+			    bool as_part)
 {
 	const struct fb_flavour *present = fb_flavour_of_package(product, leader->name);
 	unsigned built_for = present ? present->major : leader->cuda / 1000;
@@ -121,11 +142,12 @@ static void suggest_product(struct fb_suggestions *out, const struct fb_flavoure
 		return;
 	}
 	fb_add_driver_step(out, FB_CUDA(major, 0));
+	/* A later release of the same flavour leaves NVIDIA's wheels as they are. */
 	if (major == built_for &&
-	    !may_predate_gpu(out, leader->cuda ? leader->cuda : FB_CUDA(major, 0)))
+	    (as_part || !may_predate_gpu(out, leader->cuda ? leader->cuda : FB_CUDA(major, 0))))
 		return;
 	if (leader->conda)
-		fb_text_add(&command.arguments, " %s cuda-version=%u", product->conda, major);
+		write_conda_command(out, product, major, &command);
 	else
 		write_pip_command(out, product, package, present, wanted, &command);
 	fb_text_add(&text, "Install %s%s for CUDA %u, which supports this GPU.",
@@ -145,9 +167,9 @@ void fb_suggest_flavour(struct fb_suggestions *out, const struct fb_installed *p
 				fb_same_package(package->name, product->plain_names[1]);
 
 		if (leader && (as_part || is_plain || leader == package))
-			suggest_product(out, product, package, leader);
+			suggest_product(out, product, package, leader, as_part);
 		else if (is_plain && (package->conda || !package->cuda))
-			suggest_product(out, product, package, package);
+			suggest_product(out, product, package, package, false);
 	}
 }
 

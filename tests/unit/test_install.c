@@ -161,6 +161,9 @@ TEST(flavours_follow_the_gpu_and_the_driver)
 		  "pip uninstall -y jax-cuda13-plugin jax-cuda13-pjrt && pip install "
 		  "\"jax[cuda12]\" nvidia-cudnn-cu12==9.10.2.21",
 		  "JAX" },
+		{ CONDA("jaxlib", "0.10.2", 13000), "V100", NULL,
+		  "conda install -c conda-forge \"jaxlib=*=*cuda*\" cuda-version=12 cudnn=9.10",
+		  "JAX" },
 		{ PIP("jaxlib", "0.10.2", 0), "H100", NULL, "pip install --upgrade \"jax[cuda13]\"",
 		  "JAX" },
 		{ WINDOWS("jaxlib", "0.10.2", 0), "H100", NULL, "", "NONE|WSL" },
@@ -232,6 +235,23 @@ TEST(one_command_mends_an_environment)
 			   "pip install torch==2.14.1+cu126 torchvision==0.29.1+cu126 "
 			   "torchaudio==2.11.0+cu126" INDEX "cu126");
 	}
+}
+
+TEST(a_wheel_follows_cupy_only_to_another_flavour)
+{
+	struct fb_installed all[] = { PIP("nvidia-cuda-nvrtc-cu12", "12.6.77", 12000),
+				      PIP("cupy-cuda12x", "13.4.1", 12000) };
+
+	all[0].environment = all;
+	all[0].environment_count = COUNT(all);
+	ROW("RTX 5080");
+	suggest(all, "RTX 5080", "12.8");
+	expect_answer("pip install \"nvidia-cuda-nvrtc-cu12==12.8.*\"", "NVRTC|!CuPy");
+	ROW("Tesla K80");
+	suggest(all, "Tesla K80", NULL);
+	expect_answer(
+		"pip uninstall -y cupy-cuda12x nvidia-cuda-nvrtc-cu12 && pip install cupy-cuda11x",
+		"CuPy");
 }
 
 TEST(a_library_comes_from_its_toolkit_or_package)
@@ -412,6 +432,7 @@ int main(void)
 		CASE(flavours_follow_the_gpu_and_the_driver),
 		CASE(cudnn_ends_earlier_than_the_toolkit),
 		CASE(one_command_mends_an_environment),
+		CASE(a_wheel_follows_cupy_only_to_another_flavour),
 		CASE(a_library_comes_from_its_toolkit_or_package),
 		CASE(a_suggested_torch_runs_and_no_nearer_one_does),
 	};
