@@ -1,5 +1,6 @@
-# This test calls the library's internal functions.
-$(BUILD)/unit/test_install.o: UNIT_CPPFLAGS += -Ilib
-$(BUILD)/unit/test_install.o: lib/explain/install.h
+# These tests call the library's internal functions.
+INSTALL_TESTS := $(BUILD)/unit/test_install.o $(BUILD)/unit/test_torch_builds.o
+$(INSTALL_TESTS): UNIT_CPPFLAGS += -Ilib
+$(INSTALL_TESTS): lib/explain/install.h
 
 $(BUILD)/unit/test_guide: UNIT_LDFLAGS := -Wl,--wrap=calloc,--wrap=realloc

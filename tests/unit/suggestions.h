@@ -1,0 +1,50 @@
+/* Asking for remedies, which no public function gives one by one. */
+#ifndef SUGGESTIONS_H
+#define SUGGESTIONS_H
+
+#include "support.h"
+
+#include "explain/install.h"
+
+/* What a search gave: a line "KIND: text" for each remedy, and the last command and version. */
+struct answer {
+	char words[4096];
+	char command[1024];
+	char version[64];
+	size_t count;
+};
+
+static struct answer answer;
+
+static fb_status collect(const struct fatbin_remedy *remedy, void *context)
+{
+	static const char *const kinds[] = { [FATBIN_REMEDY_DRIVER] = "DRIVER",
+					     [FATBIN_REMEDY_INSTALL] = "INSTALL",
+					     [FATBIN_REMEDY_OTHER_BUILD] = "NONE",
+					     [FATBIN_REMEDY_COMPAT] = "COMPAT" };
+	size_t length = strlen(answer.words);
+
+	(void)context;
+	snprintf(answer.words + length, sizeof(answer.words) - length, "%s: %s\n",
+		 kinds[remedy->kind], remedy->text);
+	if (remedy->kind == FATBIN_REMEDY_INSTALL) {
+		snprintf(answer.command, sizeof(answer.command), "%s",
+			 remedy->command ? remedy->command : "");
+		snprintf(answer.version, sizeof(answer.version), "%s",
+			 remedy->version ? remedy->version : "");
+	}
+	answer.count++;
+	return FATBIN_OK;
+}
+
+static void suggest(const struct fb_installed *installed, const char *gpu, const char *driver)
+{
+	fatbin_machine *machine = name_gpu(gpu, driver, FATBIN_JIT_AUTO);
+
+	answer = (struct answer){ 0 };
+	EXPECT_OK(fb_suggest_release(installed, fatbin_machine_gpu(machine, 0), collect, NULL,
+				     &last_error));
+	fatbin_machine_free(machine);
+}
+
+#endif
