@@ -1,6 +1,7 @@
-#include "catalog/catalog.h"
+#include "catalog/gpus.h"
 
 #include "base/bytes.h"
+#include "catalog/words.h"
 
 /* No source gives the first toolkit for 2.1, so its row names the one that is sure to do. */
 static const struct fb_architecture architectures[] = {
@@ -51,6 +52,40 @@ const struct fb_architecture *fb_architecture(uint32_t cc)
 		if (architectures[i].cc == cc)
 			return &architectures[i];
 	return NULL;
+}
+
+_Static_assert(FB_COUNT(architectures) <= 8 * sizeof(fb_cc_set), "a set has a bit for each");
+
+fb_cc_set fb_cc_set_of(uint32_t cc)
+{
+	const struct fb_architecture *architecture = cc ? fb_architecture(cc) : NULL;
+
+	return architecture ? (fb_cc_set)1 << (architecture - architectures) : 0;
+}
+
+uint32_t fb_only_cc(fb_cc_set set)
+{
+	for (size_t i = 0; i < FB_COUNT(architectures); i++)
+		if (set == (fb_cc_set)1 << i)
+			return architectures[i].cc;
+	return 0;
+}
+
+const char *fb_read_architecture(const char *text, fb_cc_set *set)
+{
+	const char *end = fb_after_phrase(text, "ada lovelace|lovelace");
+
+	*set = end ? fb_cc_set_of(89) : 0;
+	for (size_t i = 0; i < FB_COUNT(architectures); i++) {
+		const char *rest = fb_after_prefix(text, architectures[i].name);
+
+		/* Tesla is left out, since it is also a brand. */
+		if (!rest || fb_is_letter(*rest) || architectures[i].cc < 20)
+			continue;
+		*set |= (fb_cc_set)1 << i;
+		end = end ? end : rest;
+	}
+	return end;
 }
 
 bool fb_cc_plausible(uint32_t cc)

@@ -1,203 +1,123 @@
-/* From what people type or paste to a compute capability. */
-#include "catalog/catalog.h"
-
+/* From the name that people type for one GPU to a compute capability. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/bytes.h"
+#include "catalog/gpus.h"
+#include "catalog/words.h"
 
-#define MAX_SQUEEZED 96
-#define MAX_CHOICES 8
+#define MAX_SQUEEZED 32
 #define SUGGESTIONS 3
 
 /* A name as lower-case letters and digits only, so that "RTX-3070" and "rtx3070" are the same. */
 struct squeezed {
 	char text[MAX_SQUEEZED + 1];
-	bool boundary[MAX_SQUEEZED + 1]; /* a word starts or the text ends here */
 	size_t length;
 };
 
-struct choices {
-	size_t score;
-	size_t count;
-	uint32_t cc[MAX_CHOICES];
-	const char *name[MAX_CHOICES];
+struct meaning {
+	const struct fb_product *product; /* the first that it names */
+	fb_cc_set ccs;
+	bool is_cut_short;
+	bool names_several; /* as "T4 A100" and "RTX A6000 Ada" do */
 };
 
 static void squeeze(const char *name, struct squeezed *out)
 {
-	*out = (struct squeezed){ .boundary[0] = true };
-	for (; *name && out->length < MAX_SQUEEZED; name++) {
-		if (fb_is_letter(*name) || fb_is_digit(*name))
+	for (out->length = 0; *name && out->length < MAX_SQUEEZED; name++)
+		if (fb_is_alphanumeric(*name))
 			out->text[out->length++] = fb_lower(*name);
-		else
-			out->boundary[out->length] = true;
-	}
-	out->boundary[out->length] = true;
+	out->text[out->length] = '\0';
 }
 
-static void squeeze_query(const char *text, struct squeezed *out)
+static const char *skip_maker(const char *name)
 {
-	/* Words that people run together with the model. */
-	static const char *const glued[] = { "nvidia", "geforce", "laptop", "mobile",	 "maxq",
-					     "sxm",    "pcie",	  "nvl",    "generation" };
-
-	squeeze(text, out);
-	for (size_t i = 0; i < FB_COUNT(glued); i++) {
-		const char *word = strstr(out->text, glued[i]);
-
-		if (word) {
-			out->boundary[word - out->text] = true;
-			out->boundary[(size_t)(word - out->text) + strlen(glued[i])] = true;
-		}
-	}
+	return fb_after_prefix(name, "nvidia") ? fb_skip_joiners(name + strlen("nvidia")) : name;
 }
 
-/* The next shorter way to say a name: "GeForce GTX 1080", "GTX 1080", "1080". */
-static const char *without_brand(const char *name)
+static bool starts_with(const char *name, const char *squeezed)
 {
-	static const char *const brands[] = { "GeForce ", "Tesla ", "Quadro ", "GTX ",
-					      "GTS ",	  "GT ",    "RTX " };
-
-	for (size_t i = 0; i < FB_COUNT(brands); i++) {
-		const char *rest = fb_after_prefix(name, brands[i]);
-
-		if (rest && (i == 0 || strpbrk(rest, "0123456789")))
-			return rest;
-	}
-	return NULL;
+	for (; *squeezed; name++)
+		if (!fb_is_joiner(*name) && fb_lower(*name) != *squeezed++)
+			return false;
+	return true;
 }
 
-static const char *skip_maker(const char *squeezed)
-{
-	return fb_after_prefix(squeezed, "nvidia") ? squeezed + strlen("nvidia") : squeezed;
-}
-
-/* Where the query holds these whole words, or NULL. */
-static const char *find_words(const struct squeezed *query, const char *words, size_t length)
-{
-	for (size_t at = 0; at + length <= query->length; at++)
-		if (query->boundary[at] && query->boundary[at + length] &&
-		    memcmp(query->text + at, words, length) == 0)
-			return query->text + at;
-	return NULL;
-}
-
-/* The length of the longest spelling of a product that the query holds as whole words. */
-static size_t score_whole(const struct squeezed *query, const char *product, const char **place)
-{
-	const char *bare = skip_maker(query->text);
-	struct squeezed form;
-
-	if (fb_after_prefix(bare, "geforce"))
-		bare += strlen("geforce");
-	for (const char *name = product; name; name = without_brand(name)) {
-		const char *generation;
-
-		squeeze(name, &form);
-		generation = strstr(form.text, "blackwell");
-		if (generation)
-			form.length = (size_t)(generation - form.text);
-		if (!fb_is_digit(form.text[0])) {
-			*place = find_words(query, form.text, form.length);
-			if (*place)
-				return form.length;
-		} else if (fb_after_prefix(product, "GeForce") && strcmp(bare, form.text) == 0) {
-			/* A bare number counts only alone: "RTX 2000" is no "Quadro 2000". */
-			*place = bare;
-			return form.length;
-		}
-	}
-	return 0;
-}
-
-/* The same for a query that was cut short. Every product that it starts scores alike. */
-static size_t score_start(const struct squeezed *query, const char *product)
-{
-	struct squeezed form;
-
-	squeeze(product, &form);
-	return fb_after_prefix(form.text, skip_maker(query->text)) ? MAX_SQUEEZED + 1 : 0;
-}
-
-static void add_choice(struct choices *choices, size_t score, uint32_t cc, const char *name)
-{
-	if (!score || !cc || score < choices->score)
-		return;
-	if (score > choices->score)
-		*choices = (struct choices){ .score = score };
-	for (size_t i = 0; i < choices->count; i++)
-		if (choices->cc[i] == cc)
-			return;
-	if (choices->count < MAX_CHOICES) {
-		choices->cc[choices->count] = cc;
-		choices->name[choices->count++] = name;
-	}
-}
-
-static bool names_architecture(const struct squeezed *query, const struct fb_architecture *arch)
-{
-	struct squeezed name;
-
-	squeeze(arch->name, &name);
-	return find_words(query, name.text, name.length) != NULL;
-}
-
-static void match_products(const struct squeezed *query, bool cut_short, struct choices *choices)
+static void complete_name(const char *text, struct meaning *meaning)
 {
 	const struct fb_product *product;
+	struct squeezed start;
 
+	squeeze(skip_maker(text), &start);
 	for (size_t i = 0; (product = fb_product_at(i)); i++) {
-		size_t score = cut_short ? score_start(query, product->name) : 0;
-		const char *place;
-
-		if (!score)
-			score = score_whole(query, product->name, &place);
-		for (size_t k = 0; score && k < FB_MAX_PRODUCT_CCS && product->cc[k]; k++) {
-			/* "TITAN X (Pascal)" says which of the two it is. */
-			bool named = product->cc[1] &&
-				     names_architecture(query, fb_architecture(product->cc[k]));
-
-			add_choice(choices, 2 * score + named, product->cc[k], product->name);
-		}
+		if (!starts_with(product->name, start.text))
+			continue;
+		meaning->product = meaning->product ? meaning->product : product;
+		for (size_t k = 0; k < FB_MAX_PRODUCT_CCS; k++)
+			meaning->ccs |= fb_cc_set_of(product->cc[k]);
 	}
 }
 
-static void match_architectures(const struct squeezed *query, struct choices *choices)
+/* A number means a GeForce only where nothing else is said: "RX 580" is none. */
+static bool is_meant(const char *text, const struct fb_name_match *match)
 {
-	const char *name = skip_maker(query->text);
-	const struct fb_architecture *arch;
+	const char *rest = fb_skip_joiners(match->end);
+	const char *brand = fb_after_phrase(rest, "gtx|rtx|gt|gpu");
 
-	if (strcmp(name, "adalovelace") == 0 || strcmp(name, "lovelace") == 0)
-		name = "ada";
-	for (size_t i = 0; (arch = fb_architecture_at(i)); i++)
-		if (arch->board == FB_BOARD_ORDINARY && fb_same(name, arch->name))
-			add_choice(choices, 1, arch->cc, "");
+	return match->naming != FB_NAMED_BY_NUMBER ||
+	       (match->start == text && !*(brand ? brand : rest));
 }
 
-/* Whether the rest of the query speaks of another GPU, as in "T4 A100" or "RTX A6000 Ada". */
-static bool names_another(const struct squeezed *query, const struct choices *found)
+static void find_products(const char *text, struct meaning *meaning)
 {
-	const char *own = fb_architecture(found->cc[0])->name;
-	const struct fb_architecture *arch;
-	struct choices others = { 0 };
-	struct squeezed rest = *query;
-	const char *place = NULL;
-	size_t length = *found->name[0] ? score_whole(query, found->name[0], &place) : 0;
+	struct fb_name_match match;
+	fb_cc_set named;
 
-	if (!length)
-		return false;
-	memset(rest.text + (place - query->text), '#', length);
-	match_products(&rest, false, &others);
-	for (size_t i = 0; i < others.count; i++)
-		if (others.cc[i] != found->cc[0])
-			return true;
-	/* Tesla is also a brand. */
-	for (size_t i = 0; (arch = fb_architecture_at(i)); i++)
-		if (arch->cc >= 20 && strcmp(arch->name, own) != 0 &&
-		    names_architecture(&rest, arch))
-			return true;
-	return false;
+	for (const char *at = text; fb_next_gpu_name(at, &match); at = match.end) {
+		if (!is_meant(text, &match))
+			continue;
+		meaning->ccs = meaning->product ? meaning->ccs & match.ccs : match.ccs;
+		meaning->product = meaning->product ? meaning->product : match.product;
+	}
+	for (const char *at = text; meaning->product && *at; at++)
+		if ((at == text || !fb_is_letter(at[-1])) && fb_is_letter(*at) &&
+		    fb_read_architecture(at, &named))
+			meaning->ccs &= named;
+	meaning->names_several = meaning->product && !meaning->ccs;
+}
+
+static struct meaning meaning_of(const char *text)
+{
+	struct meaning meaning = { .is_cut_short = strstr(text, "...") != NULL };
+
+	if (meaning.is_cut_short)
+		complete_name(text, &meaning);
+	if (!meaning.ccs)
+		find_products(text, &meaning);
+	return meaning;
+}
+
+fb_cc_set fb_identify_gpu(const char *name, const struct fb_product **product)
+{
+	struct meaning meaning = meaning_of(name);
+
+	*product = meaning.ccs && (!meaning.is_cut_short || fb_only_cc(meaning.ccs))
+			   ? meaning.product
+			   : NULL;
+	return meaning.ccs;
+}
+
+/* The compute capabilities of an architecture's ordinary boards, if the text is its name. */
+static fb_cc_set find_architecture(const char *text)
+{
+	const struct fb_architecture *architecture;
+	fb_cc_set ordinary = 0;
+	fb_cc_set named;
+	const char *rest = fb_read_architecture(text, &named);
+
+	for (size_t i = 0; (architecture = fb_architecture_at(i)); i++)
+		if (architecture->board == FB_BOARD_ORDINARY)
+			ordinary |= fb_cc_set_of(architecture->cc);
+	return rest && !*rest ? named & ordinary : 0;
 }
 
 static bool match_number(const char *text, uint32_t *cc)
@@ -244,15 +164,14 @@ static size_t distance_to(const struct squeezed *query, const char *product)
 	size_t best = SIZE_MAX;
 	struct squeezed form;
 
-	for (const char *name = product; name; name = without_brand(name)) {
+	for (const char *name = product; name; name = fb_without_brand(name)) {
 		squeeze(name, &form);
 		best = (size_t)fb_min(best, edit_distance(query, &form));
 	}
 	return best;
 }
 
-static fb_status refuse_unknown(const char *text, const struct squeezed *whole,
-				struct fatbin_error *error)
+static fb_status refuse_unknown(const char *text, struct fatbin_error *error)
 {
 	const char *nearest[SUGGESTIONS] = { "", "", "" };
 	size_t distance[SUGGESTIONS] = { SIZE_MAX, SIZE_MAX, SIZE_MAX };
@@ -261,7 +180,7 @@ static fb_status refuse_unknown(const char *text, const struct squeezed *whole,
 
 	if (!error)
 		return FATBIN_ERROR_ARGUMENT;
-	squeeze(skip_maker(whole->text), &query);
+	squeeze(skip_maker(text), &query);
 	for (size_t i = 0; (product = fb_product_at(i)); i++) {
 		size_t own = distance_to(&query, product->name);
 
@@ -280,17 +199,21 @@ static fb_status refuse_unknown(const char *text, const struct squeezed *whole,
 		       text, nearest[0], nearest[1], nearest[2]);
 }
 
-static fb_status refuse_ambiguous(const char *text, const struct choices *choices,
-				  struct fatbin_error *error)
+static fb_status refuse_ambiguous(const char *text, fb_cc_set ccs, struct fatbin_error *error)
 {
-	char list[MAX_CHOICES * 32] = "";
+	const struct fb_architecture *architecture;
+	char list[256] = "";
 
-	for (size_t i = 0; i < choices->count; i++)
+	for (size_t i = 0; (architecture = fb_architecture_at(i)); i++) {
+		if (!(ccs & fb_cc_set_of(architecture->cc)))
+			continue;
+		ccs &= ~fb_cc_set_of(architecture->cc);
 		snprintf(list + strlen(list), sizeof(list) - strlen(list), "%s%u.%u (%s)",
-			 i == 0			  ? ""
-			 : i + 1 < choices->count ? ", "
-						  : " or ",
-			 FB_DOTTED(choices->cc[i]), fb_architecture(choices->cc[i])->name);
+			 !*list ? ""
+			 : ccs	? ", "
+				: " or ",
+			 FB_DOTTED(architecture->cc), architecture->name);
+	}
 	return fb_fail(error, FATBIN_ERROR_AMBIGUOUS,
 		       "\"%.100s\" can be compute capability %s; give one of these numbers", text,
 		       list);
@@ -298,10 +221,8 @@ static fb_status refuse_ambiguous(const char *text, const struct choices *choice
 
 fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name, struct fatbin_error *error)
 {
-	struct choices choices = { 0 };
-	struct squeezed query;
+	struct meaning meaning;
 	char copy[256];
-	bool cut_short;
 
 	snprintf(copy, sizeof(copy), "%s", text);
 	text = fb_trim(copy);
@@ -319,26 +240,24 @@ fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name, struct 
 			"no GPU has the compute capability \"%s\"; they look like 7.5 or 8.6",
 			text);
 	}
-	squeeze_query(text, &query);
-	cut_short = strstr(text, "...") != NULL;
-	match_products(&query, cut_short, &choices);
-	if (!choices.count)
-		match_architectures(&query, &choices);
-	if (choices.count > 1 && cut_short)
+	meaning = meaning_of(text);
+	if (meaning.names_several)
+		return fb_fail(error, FATBIN_ERROR_AMBIGUOUS,
+			       "\"%.100s\" names the %s and also another GPU or architecture; give "
+			       "one GPU at a time",
+			       text, meaning.product->name);
+	if (!meaning.ccs)
+		meaning.ccs = find_architecture(skip_maker(text));
+	if (!meaning.ccs)
+		return refuse_unknown(text, error);
+	*cc = fb_only_cc(meaning.ccs);
+	if (!*cc && meaning.is_cut_short)
 		return fb_fail(
 			error, FATBIN_ERROR_AMBIGUOUS,
 			"the name \"%.100s\" is cut short; \"nvidia-smi -L\" prints it whole",
 			text);
-	if (choices.count > 1)
-		return refuse_ambiguous(text, &choices, error);
-	if (!choices.count)
-		return refuse_unknown(text, &query, error);
-	if (names_another(&query, &choices))
-		return fb_fail(error, FATBIN_ERROR_AMBIGUOUS,
-			       "\"%.100s\" names the %s and also another GPU or architecture; give "
-			       "one GPU at a time",
-			       text, choices.name[0]);
-	*cc = choices.cc[0];
-	*name = choices.name[0];
+	if (!*cc)
+		return refuse_ambiguous(text, meaning.ccs, error);
+	*name = meaning.product ? meaning.product->name : "";
 	return FATBIN_OK;
 }

@@ -23,15 +23,9 @@ static unsigned traits_of_cc(uint32_t cc)
 unsigned fb_gpu_traits(const char *name, uint32_t cc)
 {
 	const struct fb_product *product;
-	const char *proper;
-	uint32_t named;
 
-	if (!*name || fb_find_gpu(name, &named, &proper, NULL))
-		return traits_of_cc(cc);
-	for (size_t i = 0; (product = fb_product_at(i)); i++)
-		if (product->name == proper)
-			return traits_of_cc(cc) | product->traits;
-	return traits_of_cc(cc);
+	fb_identify_gpu(name, &product);
+	return traits_of_cc(cc) | (product ? product->traits : 0U);
 }
 
 static bool has_windows_driver(const struct fatbin_gpu *gpu)

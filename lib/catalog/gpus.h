@@ -35,6 +35,22 @@ const struct fb_architecture *fb_architecture(uint32_t cc);
 /* Whether a compute capability exists, or may come to. */
 bool fb_cc_plausible(uint32_t cc);
 
+/* Some of the compute capabilities: bit n stands for fb_architecture_at(n). */
+typedef uint64_t fb_cc_set;
+
+/* The set of one compute capability; empty if it is not in the table. */
+fb_cc_set fb_cc_set_of(uint32_t cc);
+
+/* The member of a set of one; else 0. */
+uint32_t fb_only_cc(fb_cc_set set);
+
+/* Reads a name such as "Ampere". Returns what follows, or NULL. */
+const char *fb_read_architecture(const char *text, fb_cc_set *set);
+
+/* The compute capability of a chip ("GA102GL") or of NVIDIA's PCI device number; else 0. */
+uint32_t fb_cc_of_chip(const char *text);
+uint32_t fb_cc_of_pci_device(unsigned id);
+
 /* A CUDA level, and the first drivers that report it. */
 struct fb_release {
 	uint32_t cuda;
@@ -61,8 +77,11 @@ struct fb_driver {
 	char version[24]; /* "" if only the level is known */
 };
 
-/* Reads a CUDA level ("12.4") or a driver version ("550.54.14", "31.0.15.5222"). */
+/* Reads a CUDA level ("12.4", "cu124", "12040") or a version ("550.54.14", "31.0.15.5222"). */
 fb_status fb_parse_driver(const char *text, struct fb_driver *driver, struct fatbin_error *error);
+
+/* The system that alone has a driver of this version, or FATBIN_SYSTEM_UNKNOWN. */
+enum fatbin_system fb_system_of_driver(const char *version);
 
 /* Reads "8.6", "8,6" or "86". Returns what follows, or NULL. */
 const char *fb_read_cc(const char *text, uint32_t *cc);
@@ -82,11 +101,42 @@ struct fb_product {
 	uint8_t traits; /* beyond those that follow from its compute capability */
 };
 
+/* Products are in the order of the first number in their names, which is 0 if there is none. */
 const struct fb_product *fb_product_at(size_t index);
+unsigned fb_product_number(const struct fb_product *product);
+size_t fb_first_product_numbered(unsigned number);
+
+/* A product's name without its first word, if people leave that out; else NULL. */
+const char *fb_without_brand(const char *name);
+
+/* How surely a piece of text means a GPU. */
+enum fb_naming {
+	FB_NAMED_BY_NUMBER,  /* "3090", "A 100" */
+	FB_NAMED_BY_MODEL,   /* "A100", "L2", "Thor" */
+	FB_NAMED_WITH_BRAND, /* "RTX 3090", "NVIDIA L2" */
+};
+
+struct fb_name_match {
+	const char *start;
+	const char *end;
+	const struct fb_product *product;
+	fb_cc_set ccs; /* empty if the name contradicts itself, as "RTX A6000 Ada" does */
+	enum fb_naming naming;
+	bool has_variant; /* such as "-SXM4", " 12GB" or " Laptop GPU" */
+};
+
+/* Finds the first name of a product in a text. */
+bool fb_next_gpu_name(const char *text, struct fb_name_match *match);
+
+/*
+ * What a text can mean that is one name and no more; empty if nothing. *product is NULL unless it
+ * is just one. A name that ends in "..." was cut short.
+ */
+fb_cc_set fb_identify_gpu(const char *name, const struct fb_product **product);
 
 /*
  * Finds the GPU that a number, product or architecture stands for. *name is the product's proper
- * name, or "". Text that ends in "..." was cut short by nvidia-smi.
+ * name, or "".
  */
 fb_status fb_find_gpu(const char *text, uint32_t *cc, const char **name,
 		      struct fatbin_error *error);

@@ -1,6 +1,4 @@
-#include "catalog/catalog.h"
-
-#include <stdio.h>
+#include "catalog/gpus.h"
 
 #include "base/bytes.h"
 
@@ -86,69 +84,4 @@ uint32_t fb_driver_for_runtime(uint32_t runtime)
 {
 	/* From 11.0 on, any driver of the same major version will do. */
 	return runtime >= FB_CUDA(11, 0) ? runtime / 1000 * 1000 : runtime;
-}
-
-/* Far past the table, and below the 28 to 39 with which Jetson releases are numbered. */
-#define LARGEST_MAJOR 25
-
-static uint32_t level_of_branch(unsigned branch)
-{
-	const struct fb_release *release = fb_newest_release();
-
-	while (release > releases && release->branch > branch)
-		release--;
-	return release->cuda;
-}
-
-/* Returns how many dotted numbers make up the whole text, or 0. */
-static size_t read_fields(const char *text, unsigned fields[4])
-{
-	for (size_t count = 0; count < 4; text++) {
-		text = fb_read_number(text, &fields[count++]);
-		if (!text || !*text)
-			return text ? count : 0;
-		if (*text != '.' && *text != ',')
-			break;
-	}
-	return 0;
-}
-
-fb_status fb_parse_driver(const char *text, struct fb_driver *driver, struct fatbin_error *error)
-{
-	static const char *const prefixes[] = { "cuda", "r", "v" };
-	unsigned fields[4] = { 0 };
-	char copy[sizeof(driver->version)];
-	const char *number;
-	size_t count;
-
-	snprintf(copy, sizeof(copy), "%s", text);
-	number = fb_trim(copy);
-	for (size_t i = 0; i < FB_COUNT(prefixes); i++)
-		if (fb_after_prefix(number, prefixes[i]))
-			number += strlen(prefixes[i]);
-	number += strspn(number, " -");
-	count = read_fields(number, fields);
-	*driver = (struct fb_driver){ 0 };
-	if (count == 4) {
-		/* Windows' device manager shows 552.22 as 31.0.15.5222. */
-		unsigned digits = fields[2] % 10 * 10000 + fields[3] % 10000;
-
-		fields[0] = digits / 100;
-		snprintf(driver->version, sizeof(driver->version), "%u.%02u", fields[0],
-			 digits % 100);
-	} else if (count && fields[0] >= 1 && fields[0] < LARGEST_MAJOR && fields[1] < 100) {
-		/* Up to CUDA 4, deviceQuery printed 3.2 as 3.20. */
-		driver->cuda = FB_CUDA(fields[0], fields[0] <= 4 && fields[1] >= 10 ? fields[1] / 10
-										    : fields[1]);
-		return FATBIN_OK;
-	} else {
-		snprintf(driver->version, sizeof(driver->version), "%s", number);
-	}
-	if (!count || fields[0] < releases[0].branch || fields[0] > 9999)
-		return fb_fail(error, FATBIN_ERROR_ARGUMENT,
-			       "\"%.60s\" is neither a CUDA level, such as 12.4, nor a driver "
-			       "version, such as 550.54.14",
-			       text);
-	driver->cuda = level_of_branch(fields[0]);
-	return FATBIN_OK;
 }
