@@ -1,7 +1,5 @@
 #include "catalog/words.h"
 
-#include <string.h>
-
 #define MAX_JOINERS 3
 
 const char *fb_skip_joiners(const char *text)

@@ -2,6 +2,8 @@
 #ifndef FB_WORDS_H
 #define FB_WORDS_H
 
+#include <string.h>
+
 #include "base/text.h"
 
 static inline bool fb_is_alphanumeric(int c)

@@ -1,17 +1,80 @@
-/* Reading saved output of nvidia-smi and deviceQuery, a line at a time. */
+/*
+ * Reading a text that describes a machine. One pass collects each mention of a GPU or of a driver.
+ * Then each GPU's mention gets a driver, and those that mean the same GPU are merged.
+ */
 #ifndef FB_DESCRIPTION_H
 #define FB_DESCRIPTION_H
 
 #include "device/machine.h"
+#include "device/text_tokens.h"
 
-/* A paste may list the same GPUs in several forms. Only the one that comes last here is used. */
+/* Of GPUs, and again of drivers. */
+#define FB_MAX_MENTIONS 100000
+
+/* Where a GPU is mentioned, from the most trusted to the least. */
 enum fb_form {
-	FB_FORM_BARE_CSV,
-	FB_FORM_TABLE,
-	FB_FORM_LIST,
-	FB_FORM_QUERY,
-	FB_FORM_CSV,
 	FB_FORM_DEVICE_QUERY,
+	FB_FORM_CSV,
+	FB_FORM_QUERY, /* nvidia-smi -q */
+	FB_FORM_LIST,  /* nvidia-smi -L */
+	FB_FORM_TABLE,
+	FB_FORM_BARE_CSV,
+	FB_FORM_NUMBERED, /* with an index, a UUID or a bus ID: the last form that is a list */
+	FB_FORM_LABELLED, /* "GPU: RTX 3090" */
+	FB_FORM_PROSE,
+	FB_FORM_NAMELESS, /* only a compute capability */
+	FB_FORM_COUNT,
+};
+
+/* A piece of the text. */
+struct fb_span {
+	const char *start;
+	size_t length;
+};
+
+/* Arguments for "%.*s". */
+#define FB_QUOTED(span) (int)((span).length < 100 ? (span).length : 100), (span).start
+
+static inline struct fb_span fb_span_of(const char *start, const char *end)
+{
+	return (struct fb_span){ start, (size_t)(end - start) };
+}
+
+/* How surely a driver is the machine's. */
+enum fb_weight {
+	FB_WEIGHT_NONE,	    /* a requirement, or what may be a toolkit */
+	FB_WEIGHT_LOOSE,    /* a number that looks like a driver's, or only a branch */
+	FB_WEIGHT_LABELLED, /* "Driver version: 535.54.03" */
+};
+
+struct fb_driver_mention {
+	struct fb_driver driver;
+	struct fb_span words;
+	size_t line;
+	enum fb_weight weight;
+	bool states_level; /* else the level follows from the version */
+	bool is_heading;   /* of nvidia-smi's output, so it holds for the GPUs below it */
+};
+
+/* What tells a GPU from others of its kind. */
+struct fb_identity {
+	struct fb_span uuid;
+	uint64_t bus_id;   /* 0 if it is not stated */
+	int index;	   /* -1 if it is not stated */
+	size_t repetition; /* counts rows that look alike, and the GPUs of "4x A100" */
+};
+
+struct fb_gpu_mention {
+	struct fb_span name;
+	const struct fb_product *product; /* NULL unless the name is clearly one product's */
+	fb_cc_set ccs;			  /* those that the name allows */
+	uint32_t stated_cc;
+	struct fb_identity identity;
+	struct fb_driver driver;
+	enum fb_weight driver_weight;
+	bool driver_is_guessed; /* it is the nearest of several */
+	enum fb_form form;
+	size_t line;
 };
 
 enum fb_column {
@@ -23,25 +86,109 @@ enum fb_column {
 	FB_COLUMN_COUNT,
 };
 
+struct fb_csv {
+	size_t columns[FB_COLUMN_COUNT]; /* counted from 1; 0 if absent */
+	size_t column_count;		 /* 0 without a header */
+	size_t prefix_words;		 /* what a log puts before each line */
+	size_t last_line;		 /* of a header or row */
+	size_t names_in_a_row;		 /* lines that hold a name and nothing else */
+};
+
+#define FB_MAX_INDICES 32
+
+/* Facts that came before the name of the GPU that they belong to. */
+struct fb_early_facts {
+	int indices[FB_MAX_INDICES]; /* "GPU 0,1,2:" */
+	size_t index_count;
+	size_t index_line;
+	size_t index_token;
+	struct fb_span uuid; /* these three end with their line */
+	uint64_t bus_id;
+	uint32_t cc;
+	bool cc_is_sure;
+	unsigned major; /* of a compute capability whose minor is still to come */
+	size_t major_line;
+};
+
 struct fb_description {
 	fatbin_machine *machine;
 	struct fatbin_error *error;
-	enum fb_form form;	     /* of the GPUs so far */
-	bool last_is_open;	     /* the lines that follow may describe the last GPU */
-	bool past_table_rows;	     /* nvidia-smi's table goes on with processes */
-	bool at_licence;	     /* the last line was the heading of a vGPU licence */
-	struct fb_driver driver;     /* the last that was stated */
-	bool dropped[FB_LARGEST_CC]; /* the compute capabilities in the forms that are not used */
-	size_t lookups; /* of names that might be no GPU's; they are slow, so they are capped */
-	bool has_header;
-	size_t columns[FB_COLUMN_COUNT]; /* counted from 1; 0 if absent */
-	size_t column_count;
+	struct fb_array gpus;	 /* of struct fb_gpu_mention */
+	struct fb_array drivers; /* of struct fb_driver_mention */
+	struct fb_tokens tokens;
+	struct fb_early_facts early;
+	struct fb_csv csv;
+	size_t last_group; /* the first of the mentions that the last name gave */
+	size_t line;	   /* from 1, not counting empty ones; the four below are 0 for "none" */
+	size_t smi_line;   /* where nvidia-smi last named itself */
+	size_t rival_line; /* where another maker was named, if NVIDIA was not since */
+	size_t cuda_line;  /* where CUDA or NVIDIA was last named */
+	size_t licence_line;
+	bool is_unfinished_line; /* the text ends with it, without a line break */
+	bool table_is_open;	 /* a row of nvidia-smi's table still lacks the rule below it */
+	unsigned announced_gpus; /* "Attached GPUs : 4" */
 };
 
-fb_status fb_described_gpu(struct fb_description *description, enum fb_form form,
-			   struct fb_gpu_facts *facts);
-/* The compute capability of a name, or 0 if it is not clearly one GPU's. */
-uint32_t fb_described_cc(struct fb_description *description, const char *name);
-fb_status fb_read_csv_line(struct fb_description *description, char *line);
+static inline struct fb_gpu_mention *fb_gpu_mention_at(const struct fb_description *description,
+						       size_t index)
+{
+	return (struct fb_gpu_mention *)description->gpus.items + index;
+}
+
+/* NULL if there is none yet. */
+static inline struct fb_gpu_mention *fb_last_gpu_mention(const struct fb_description *description)
+{
+	size_t count = description->gpus.count;
+
+	return count ? fb_gpu_mention_at(description, count - 1) : NULL;
+}
+
+/* Whether a line, 0 for none, is the current one or at most so many before it. */
+static inline bool fb_is_recent(const struct fb_description *description, size_t line, size_t most)
+{
+	return line && description->line - line <= most;
+}
+
+/* text_clean.c: undoes, in place, what terminals, forums and JSON do to a text. */
+void fb_clean_text(char *text);
+
+/* text_system.c: fills in what the text shows of the computer that the GPUs are in. */
+struct fb_host_signs {
+	bool of_linux, of_windows, of_wsl, of_arm, of_x86;
+};
+struct fb_host_signs fb_find_host_signs(const char *text);
+void fb_apply_host_signs(const struct fb_host_signs *signs, struct fb_gpu_facts *gpu);
+
+/* text_gpus.c */
+struct fb_gpu_mention fb_mention_of(struct fb_span name, enum fb_form form);
+fb_status fb_add_gpu_mention(struct fb_description *description, struct fb_gpu_mention *mention);
+/* Adds one mention for each index that came before it. */
+fb_status fb_add_indexed_mentions(struct fb_description *description,
+				  struct fb_gpu_mention *mention);
+fb_status fb_read_gpu_token(struct fb_description *description, const struct fb_token *token);
+
+/* text_capabilities.c */
+fb_status fb_read_capability_token(struct fb_description *description,
+				   const struct fb_token *token);
+void fb_take_early_capability(struct fb_description *description, struct fb_gpu_mention *mention);
+fb_status fb_place_early_capability(struct fb_description *description);
+
+/* text_smi.c: may turn the token into a product. */
+fb_status fb_read_smi_token(struct fb_description *description, const struct fb_token *token);
+fb_status fb_note_what_is_cut(struct fb_description *description);
+
+/* text_csv.c */
+fb_status fb_read_csv_line(struct fb_description *description, const char *line, bool *was_csv);
+
+/* text_drivers.c */
+fb_status fb_read_driver_token(struct fb_description *description, const struct fb_token *token);
+
+/* text_choose_drivers.c */
+bool fb_drivers_agree(const struct fb_driver *a, const struct fb_driver *b);
+void fb_choose_drivers(struct fb_description *description);
+fb_status fb_account_for_drivers(const struct fb_description *description, bool any_is_guessed);
+
+/* text_merge.c: adds the GPUs to the machine. */
+fb_status fb_merge_mentions(struct fb_description *description, bool *any_driver_is_guessed);
 
 #endif

@@ -215,7 +215,8 @@ enum fatbin_status fatbin_machine_parse(const void *text, size_t size,
 	struct fatbin_machine_options own;
 
 	FB_TRY(start(options, &own, machine, error));
-	return finish(fb_read_description(*machine, text, size, error), &own, machine, error);
+	return finish(fb_read_description(*machine, text, size, own.driver != NULL, error), &own,
+		      machine, error);
 }
 
 const struct fatbin_gpu *fatbin_machine_gpu(const fatbin_machine *machine, size_t index)

@@ -74,7 +74,9 @@ fb_status fb_machine_live(const struct fatbin_machine_options *options, bool wit
 			  fatbin_machine **machine, struct fatbin_error *error);
 fb_status fb_find_live_gpus(fatbin_machine *machine, enum fatbin_probe probe, bool with_nvml,
 			    struct fatbin_error *error);
+
+/* If the caller gives a driver, those in the text need not agree. */
 fb_status fb_read_description(fatbin_machine *machine, const void *text, size_t size,
-			      struct fatbin_error *error);
+			      bool driver_is_given, struct fatbin_error *error);
 
 #endif

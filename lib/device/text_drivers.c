@@ -1,0 +1,237 @@
+/* Driver versions and CUDA levels in any line. A toolkit's version is never one of them. */
+#include <stdio.h>
+
+#include "device/description.h"
+
+#define SMI_HEADING_LINES 6
+/* How far past the newest known branch a number may still be a driver's. */
+#define FUTURE_BRANCHES 100
+
+struct number {
+	struct fb_driver driver;
+	unsigned fields[4];
+	size_t field_count;
+	size_t second_digits;
+};
+
+/* Windows shows the drivers of all makers as four numbers. NVIDIA's are like 31.0.15.5222. */
+static bool is_nvidias_windows_version(const unsigned fields[4])
+{
+	if (fields[2] < 11 || fields[2] > 19 || fields[3] > 9999)
+		return false;
+	return (fields[0] >= 30 && fields[0] < 100 && fields[1] == 0) ||
+	       (fields[0] >= 21 && fields[0] < 30 && fields[1] == 21) ||
+	       (fields[0] >= 8 && fields[0] <= 10 && fields[1] >= 17 && fields[1] <= 18 &&
+		fields[2] <= 13 && fields[3] > 255);
+}
+
+static bool read_number(const struct fb_token *token, struct number *number)
+{
+	char copy[sizeof(number->driver.version)];
+	size_t length = (size_t)(token->end - token->start);
+	const char *at = copy;
+	uint32_t level;
+
+	if (length >= sizeof(copy) || length < 3 || *token->start == '0')
+		return false;
+	memcpy(copy, token->start, length);
+	copy[length] = '\0';
+	if (fb_parse_driver(copy, &number->driver, NULL))
+		return false;
+	for (; at && number->field_count < 4; at = *at ? at + 1 : NULL) {
+		const char *field = at;
+
+		at = fb_read_number(at, &number->fields[number->field_count++]);
+		if (!at)
+			return false;
+		if (number->field_count == 2)
+			number->second_digits = (size_t)(at - field);
+	}
+	if (number->field_count == 4)
+		return is_nvidias_windows_version(number->fields);
+	if (number->driver.version[0])
+		return number->fields[0] < fb_newest_release()->branch + FUTURE_BRANCHES &&
+		       number->fields[1] < 1000 && number->fields[2] < 100;
+	level = number->driver.cuda;
+	return fb_release(level)->cuda == level ||
+	       (level > fb_newest_release()->cuda &&
+		level < fb_newest_release()->cuda + FB_CUDA(3, 0));
+}
+
+/* Whether a token may stand between "driver" and its number. */
+static bool is_within_label(const struct fb_token *token)
+{
+	/* deviceQuery has "Driver Version / Runtime Version 9.1 / 9.1". */
+	if (token->role == FB_ROLE_RUNTIME)
+		return fb_gap_has(token, "/");
+	/* "the driver's CUDA version", but not "Driver: CUDA: 12.2". */
+	if (token->role == FB_ROLE_CUDA)
+		return !fb_gap_has(token, ":,;|/&");
+	return token->role == FB_ROLE_VERSION || token->role == FB_ROLE_FILLER ||
+	       token->role == FB_ROLE_NVIDIA;
+}
+
+/* How far back the word "driver" is that labels the current number, or 0. */
+static size_t find_label(const struct fb_tokens *tokens)
+{
+	size_t back = 1;
+
+	while (is_within_label(fb_token_back(tokens, back)))
+		back++;
+	for (size_t i = 0; i < back; i++)
+		if (fb_gap_has(fb_token_back(tokens, i), ",;"))
+			return 0;
+	if (fb_role_back(tokens, back) != FB_ROLE_DRIVER)
+		return 0;
+	/* In "Runtime / Driver 11.8 / 12.2" it is the second number. */
+	return fb_gap_has(fb_token_back(tokens, back), "/") &&
+			       fb_follows_role(tokens, FB_ROLE_RUNTIME)
+		       ? 0
+		       : back;
+}
+
+static struct fb_driver_mention *last_mention(const struct fb_description *description)
+{
+	struct fb_driver_mention *mentions = description->drivers.items;
+
+	return description->drivers.count ? &mentions[description->drivers.count - 1] : NULL;
+}
+
+static fb_status add_mention(struct fb_description *description, const struct fb_driver *driver,
+			     enum fb_weight weight, size_t label)
+{
+	const struct fb_tokens *tokens = &description->tokens;
+	const struct fb_token *number = fb_token_back(tokens, 0);
+	struct fb_driver_mention *mention = last_mention(description);
+	bool is_heading = driver->version[0] &&
+			  fb_is_recent(description, description->smi_line, SMI_HEADING_LINES);
+
+	/* Under WSL, nvidia-smi's own version is not that of the driver that follows it. */
+	if (!mention || !is_heading || !mention->is_heading || mention->weight >= weight ||
+	    !fb_is_recent(description, mention->line, 2)) {
+		if (description->drivers.count == FB_MAX_MENTIONS)
+			return fb_too_many(description->error, FB_MAX_MENTIONS,
+					   "mentions of drivers");
+		mention = fb_array_push(&description->drivers, sizeof(*mention));
+	}
+	if (!mention)
+		return fb_no_memory(description->error);
+	*mention = (struct fb_driver_mention){
+		.driver = *driver,
+		.words = fb_span_of(fb_token_back(tokens, label)->start, number->end),
+		.line = description->line,
+		.weight = weight,
+		.states_level = !driver->version[0],
+		.is_heading = is_heading,
+	};
+	/* The label is on the line before. */
+	if (memchr(mention->words.start, '\0', mention->words.length))
+		mention->words = fb_span_of(number->start, number->end);
+	return FATBIN_OK;
+}
+
+static fb_status read_version(struct fb_description *description, const struct number *number)
+{
+	const struct fb_tokens *tokens = &description->tokens;
+	const struct fb_token *token = fb_token_back(tokens, 0);
+	enum fb_role before = fb_role_back(tokens, 1);
+	size_t label = find_label(tokens);
+	bool is_whole = number->field_count > 1 && (number->second_digits > 1 || label);
+	enum fb_weight weight = FB_WEIGHT_LOOSE;
+
+	if (fb_is_letter(*token->end) && fb_lower(*token->end) != 'x')
+		return FATBIN_OK;
+	if (label && is_whole) {
+		/* A file's name, or the kernel module under a compatibility package. */
+		if (*fb_token_back(tokens, label)->gap != '/' &&
+		    !fb_token_is(fb_token_back(tokens, label + 1), "kernel"))
+			weight = FB_WEIGHT_LABELLED;
+	} else if (number->field_count == 1) {
+		if (!label &&
+		    !(fb_token_is(fb_token_back(tokens, 1), "r|major|to|branch") &&
+		      fb_role_back(tokens, 2) == FB_ROLE_DRIVER) &&
+		    !fb_after_phrase(fb_skip_joiners(token->end), "driver|drivers"))
+			return FATBIN_OK;
+	} else if (number->field_count == 2) {
+		/* Two numbers alone may be watts or seconds. */
+		if (!is_whole ||
+		    fb_after_phrase(fb_skip_joiners(token->end), "w|s|ms|mb|mib|gb|mhz") ||
+		    (before != FB_ROLE_NVIDIA && before != FB_ROLE_SMI &&
+		     !fb_follows_role(tokens, FB_ROLE_DRIVER) &&
+		     !fb_after_phrase(fb_skip_joiners(token->end), "driver|drivers")))
+			return FATBIN_OK;
+	} else if (number->field_count == 3 && (!is_whole || number->fields[0] < 300)) {
+		return FATBIN_OK;
+	}
+	/* What stands before a label with a colon, in a long line, is about something else. */
+	if (fb_is_requirement(tokens) && !(weight == FB_WEIGHT_LABELLED && fb_gap_has(token, ":") &&
+					   !fb_follows_role(tokens, FB_ROLE_DEMAND)))
+		weight = FB_WEIGHT_NONE;
+	return add_mention(description, &number->driver, weight, label);
+}
+
+/* "CUDA Version" is the driver's level in nvidia-smi's heading, and a toolkit anywhere else. */
+static bool continues_heading(const struct fb_description *description, size_t label)
+{
+	const struct fb_driver_mention *last = last_mention(description);
+	const struct fb_token *token = fb_token_back(&description->tokens, 0);
+
+	if (!last || last->states_level || !last->weight ||
+	    !fb_is_recent(description, last->line, 1))
+		return false;
+	if (label)
+		return last->line == description->line;
+	/* -q aligns its colons, which shows even when its first lines are left out. */
+	return fb_after_prefix(token->gap, " :") || *token->gap == '>' ||
+	       (last->is_heading && last->line == description->line);
+}
+
+static fb_status read_level(struct fb_description *description, const struct number *number)
+{
+	const struct fb_tokens *tokens = &description->tokens;
+	const struct fb_token *token = fb_token_back(tokens, 0);
+	const struct fb_token *before = fb_token_back(tokens, 1);
+	size_t label = find_label(tokens);
+	bool is_cuda_version =
+		before->role == FB_ROLE_VERSION && fb_role_back(tokens, 2) == FB_ROLE_CUDA;
+
+	/* conda calls the level "__cuda", and PyTorch says "driver ... too old (found version". */
+	if (before->role == FB_ROLE_CUDA && before->start - before->gap >= 2 &&
+	    fb_after_prefix(before->start - 2, "__") && *token->gap == '=')
+		label = 1;
+	if (number->field_count == 1 && fb_token_is(fb_token_back(tokens, 2), "found") &&
+	    fb_follows_role(tokens, FB_ROLE_DRIVER))
+		label = 2;
+	if ((label || is_cuda_version) && continues_heading(description, label)) {
+		last_mention(description)->driver.cuda = number->driver.cuda;
+		last_mention(description)->states_level = true;
+		last_mention(description)->is_heading = true;
+		return FATBIN_OK;
+	}
+	if (!label && is_cuda_version && fb_gap_has(token, ":"))
+		return add_mention(description, &number->driver, FB_WEIGHT_NONE, 2);
+	if (!label)
+		return description->cuda_line == description->line &&
+				       fb_follows_role(tokens, FB_ROLE_DRIVER)
+			       ? add_mention(description, &number->driver, FB_WEIGHT_NONE, 0)
+			       : FATBIN_OK;
+	/* Other things have drivers with small numbers too. */
+	if (fb_role_back(tokens, label + 1) != FB_ROLE_CUDA &&
+	    (description->rival_line == description->line ||
+	     (description->cuda_line != description->line &&
+	      (number->driver.cuda < FB_CUDA(10, 0) ||
+	       fb_role_back(tokens, label + 1) == FB_ROLE_WORD))))
+		return FATBIN_OK;
+	return add_mention(description, &number->driver,
+			   fb_is_requirement(tokens) ? FB_WEIGHT_NONE : FB_WEIGHT_LABELLED, label);
+}
+
+fb_status fb_read_driver_token(struct fb_description *description, const struct fb_token *token)
+{
+	struct number number = { 0 };
+
+	if (token->role != FB_ROLE_NUMBER || !read_number(token, &number))
+		return FATBIN_OK;
+	return number.driver.version[0] ? read_version(description, &number)
+					: read_level(description, &number);
+}

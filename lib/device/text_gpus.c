@@ -1,0 +1,311 @@
+/* The names of GPUs in any line, with the index, UUID and bus ID that stand near them. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/caps.h"
+#include "device/description.h"
+
+#define LONGEST_NAME 100
+#define MOST_REPETITIONS 16
+/* How far a fact may be from its name. */
+#define INDEX_TOKENS 8
+#define INDEX_LINES 4
+#define UUID_LINES 24
+
+struct fb_gpu_mention fb_mention_of(struct fb_span name, enum fb_form form)
+{
+	struct fb_gpu_mention mention = { .name = name, .identity.index = -1, .form = form };
+	char copy[LONGEST_NAME + 1];
+
+	snprintf(copy, sizeof(copy), "%.*s", FB_QUOTED(name));
+	mention.ccs = fb_identify_gpu(copy, &mention.product);
+	return mention;
+}
+
+fb_status fb_add_gpu_mention(struct fb_description *description, struct fb_gpu_mention *mention)
+{
+	struct fb_gpu_mention *added;
+
+	if (description->gpus.count == FB_MAX_MENTIONS)
+		return fb_too_many(description->error, FB_MAX_MENTIONS, "mentions of GPUs");
+	added = fb_array_push(&description->gpus, sizeof(*added));
+	if (!added)
+		return fb_no_memory(description->error);
+	mention->line = description->line;
+	*added = *mention;
+	description->last_group = description->gpus.count - 1;
+	return FATBIN_OK;
+}
+
+fb_status fb_add_indexed_mentions(struct fb_description *description,
+				  struct fb_gpu_mention *mention)
+{
+	struct fb_early_facts *early = &description->early;
+	size_t first = description->gpus.count;
+
+	if (!fb_is_recent(description, early->index_line, INDEX_LINES) || !early->index_count)
+		return fb_add_gpu_mention(description, mention);
+	for (size_t i = 0; i < early->index_count; i++) {
+		mention->identity.index = early->indices[i];
+		FB_TRY(fb_add_gpu_mention(description, mention));
+	}
+	early->index_count = 0;
+	description->last_group = first;
+	return FATBIN_OK;
+}
+
+/* Makes the last name stand for several GPUs. */
+static fb_status repeat_last(struct fb_description *description, unsigned count)
+{
+	struct fb_gpu_mention mention = *fb_last_gpu_mention(description);
+	size_t first = description->last_group;
+
+	if (count > MOST_REPETITIONS || mention.identity.index >= 0)
+		return FATBIN_OK;
+	while (++mention.identity.repetition < count)
+		FB_TRY(fb_add_gpu_mention(description, &mention));
+	description->last_group = first;
+	return FATBIN_OK;
+}
+
+/* "4x A100", "A100 x 4", Slurm's "gpu:a100:4" and JAX's "A100-4, 4 local devices". */
+static unsigned count_around(const struct fb_tokens *tokens)
+{
+	const struct fb_token *name = fb_token_back(tokens, 0);
+	const char *rest = name->end + (*name->end == ' ');
+	unsigned count;
+
+	if (fb_token_is(fb_token_back(tokens, 1), "x") &&
+	    fb_token_integer(fb_token_back(tokens, 2), &count))
+		return count;
+	if (fb_lower(*rest) == 'x' && (rest = fb_read_number(rest + 1 + (rest[1] == ' '), &count)))
+		return fb_is_letter(*rest) ? 1 : count;
+	if ((*name->end == ':' || *name->end == '=') && *name->gap == ':' &&
+	    name->start == name->gap + 1 && fb_read_number(name->end + 1, &count))
+		return count;
+	rest = *name->end == '-' ? fb_read_number(name->end + 1, &count) : NULL;
+	return rest && *rest == ',' && fb_is_digit(rest[1] == ' ' ? rest[2] : 0) ? count : 1;
+}
+
+static void set_index(struct fb_description *description, unsigned index, bool continues_list)
+{
+	struct fb_early_facts *early = &description->early;
+
+	if (!continues_list)
+		early->index_count = 0;
+	if (early->index_count < FB_MAX_INDICES)
+		early->indices[early->index_count++] = (int)index;
+	early->index_line = description->line;
+	early->index_token = description->tokens.count;
+}
+
+/* "0: A100", "[0] A100" and "| 0 | A100", but not the end of a time or of "rank0". */
+static void read_bare_index(struct fb_description *description)
+{
+	const struct fb_tokens *tokens = &description->tokens;
+	const struct fb_gpu_mention *last = fb_last_gpu_mention(description);
+	const struct fb_token *number = fb_token_back(tokens, 1);
+	bool starts_line = fb_role_back(tokens, 2) == FB_ROLE_NONE;
+	unsigned index;
+
+	if (description->early.index_token == tokens->count - 1 ||
+	    !fb_token_integer(number, &index) || number->end - number->start > 2 ||
+	    (!starts_line && !strchr(" [#(|", number->start[-1])))
+		return;
+	if (fb_gap_has(fb_token_back(tokens, 0), ":]|)") ||
+	    (starts_line && (!index || (last && last->identity.index == (int)index - 1))))
+		set_index(description, index, false);
+}
+
+static bool is_labelled(const struct fb_tokens *tokens)
+{
+	size_t back = fb_token_is(fb_token_back(tokens, 1), "x") ? 2 : 0;
+
+	if (!fb_gap_has(fb_token_back(tokens, back), ":=|>\t") && !back &&
+	    fb_role_back(tokens, 2) != FB_ROLE_NONE && fb_role_back(tokens, 1) != FB_ROLE_NAME)
+		return false;
+	for (size_t i = back + 1; i <= back + 3; i++)
+		if (fb_role_back(tokens, i) == FB_ROLE_GPU ||
+		    fb_role_back(tokens, i) == FB_ROLE_NAME)
+			return true;
+	return false;
+}
+
+static bool has_index(const struct fb_description *description)
+{
+	const struct fb_early_facts *early = &description->early;
+	const struct fb_tokens *tokens = &description->tokens;
+
+	if (!early->index_count)
+		return false;
+	if (early->index_line == description->line &&
+	    tokens->count - early->index_token <= INDEX_TOKENS)
+		return true;
+	return fb_is_recent(description, early->index_line, INDEX_LINES) && is_labelled(tokens);
+}
+
+static fb_status add_name(struct fb_description *description, struct fb_span name)
+{
+	struct fb_early_facts *early = &description->early;
+	struct fb_gpu_mention mention = fb_mention_of(
+		name, is_labelled(&description->tokens) ? FB_FORM_LABELLED : FB_FORM_PROSE);
+
+	if (!has_index(description))
+		early->index_count = 0;
+	mention.identity.uuid = early->uuid;
+	mention.identity.bus_id = early->bus_id;
+	early->uuid = (struct fb_span){ 0 };
+	early->bus_id = 0;
+	fb_take_early_capability(description, &mention);
+	FB_TRY(fb_add_indexed_mentions(description, &mention));
+	return repeat_last(description, count_around(&description->tokens));
+}
+
+static fb_status read_product(struct fb_description *description, const struct fb_token *token)
+{
+	struct fb_tokens *tokens = &description->tokens;
+	const char *end = token->end;
+
+	read_bare_index(description);
+	if (fb_follows_role(tokens, FB_ROLE_DEMAND) ||
+	    (fb_token_is(fb_token_back(tokens, 1), "g") &&
+	     fb_token_is(fb_token_back(tokens, 2), "e")))
+		return FATBIN_OK;
+	/* lspci puts all the names of one board in brackets: "[A2 / A16]". */
+	if (description->early.bus_id && fb_gap_has(token, "[")) {
+		for (int i = 0; i < LONGEST_NAME && *end && *end != ']'; i++)
+			end++;
+		fb_take_as_product(tokens, end);
+		end = tokens->name.end;
+	} else if (has_index(description) && strncmp(end, "...", 3) == 0) {
+		end += 3;
+	}
+	return add_name(description, fb_span_of(token->start, end));
+}
+
+/* The end of a name that is in no table: words with capitals or digits, after a brand. */
+static const char *end_of_unknown_name(const char *start)
+{
+	const char *end = start;
+	bool has_model = false;
+
+	for (const char *at = start; fb_is_upper(*at) || fb_is_digit(*at); at = end + 1) {
+		enum fb_role role = fb_role_at(at);
+		const char *word_end = at;
+
+		if (fb_after_phrase(at, "graphics device"))
+			return at + strlen("graphics device");
+		if (role > FB_ROLE_WORD && role != FB_ROLE_NVIDIA && role != FB_ROLE_BRAND)
+			break;
+		while (word_end - start < LONGEST_NAME &&
+		       (fb_is_alphanumeric(*word_end) || *word_end == '-'))
+			has_model |= fb_is_digit(*word_end++);
+		if (strncmp(word_end, "...", 3) == 0)
+			return word_end + 3;
+		if (*word_end == '.' && fb_is_digit(word_end[1]))
+			return NULL;
+		end = word_end;
+		if (*end != ' ')
+			break;
+	}
+	return has_model ? end : NULL;
+}
+
+static fb_status read_unknown_name(struct fb_description *description, const struct fb_token *token)
+{
+	struct fb_tokens *tokens = &description->tokens;
+	const char *end = end_of_unknown_name(token->start);
+
+	/* "NVIDIA Corporation GA102 [GeForce RTX 3090]" goes on to a known name. */
+	if (!end || fb_after_phrase(token->start, "nvidia corporation|nvidia corp") ||
+	    fb_after_phrase(fb_skip_joiners(end), "series"))
+		return FATBIN_OK;
+	if (tokens->name.product && tokens->name.start < end &&
+	    tokens->name.naming == FB_NAMED_WITH_BRAND)
+		return FATBIN_OK;
+	read_bare_index(description);
+	if (!has_index(description) && !is_labelled(tokens) &&
+	    !fb_after_phrase(end + strspn(end, " ,"), "with cuda|compute"))
+		return FATBIN_OK;
+	fb_take_as_product(tokens, end);
+	return add_name(description, fb_span_of(token->start, end));
+}
+
+static bool is_index_label(const struct fb_tokens *tokens)
+{
+	const struct fb_token *label = fb_token_back(tokens, 1);
+	enum fb_role before = fb_role_back(tokens, 2);
+
+	if (label->role == FB_ROLE_CUDA)
+		return *label->end == ':' && fb_is_digit(label->end[1]);
+	if (label->role == FB_ROLE_INDEX || fb_token_is(label, "number"))
+		return before == FB_ROLE_GPU || before == FB_ROLE_CUDA ||
+		       fb_token_is(label, "index") ||
+		       (before == FB_ROLE_NONE && label->role == FB_ROLE_INDEX);
+	return label->role == FB_ROLE_GPU && !fb_token_is(label, "gpus");
+}
+
+static void read_index(struct fb_description *description, const struct fb_token *token)
+{
+	const struct fb_tokens *tokens = &description->tokens;
+	struct fb_gpu_mention *last = fb_last_gpu_mention(description);
+	unsigned index;
+
+	if (!fb_token_integer(token, &index) || index >= FB_MAX_GPUS || fb_is_letter(*token->end) ||
+	    fb_after_phrase(fb_skip_joiners(token->end), "x|gb|mb|gib|mib"))
+		return;
+	if (description->early.index_token == tokens->count - 1 && *token->gap == ',' &&
+	    fb_role_back(tokens, 1) == FB_ROLE_NUMBER) {
+		set_index(description, index, true);
+	} else if (!is_index_label(tokens) || fb_gap_has(token, ",.;/")) {
+		return;
+	} else if (last && fb_role_back(tokens, 2) == FB_ROLE_PRODUCT &&
+		   fb_gap_has(fb_token_back(tokens, 1), "(")) {
+		/* "Tesla K40c (GPU0)" */
+		last->identity.index = (int)index;
+	} else {
+		set_index(description, index, false);
+	}
+}
+
+/* Never 0. The domain may be left out where it is 0. */
+static uint64_t bus_id_of(const struct fb_token *token)
+{
+	const char *bus = token->end - strlen("01:00.0");
+	uint64_t domain = bus > token->start ? strtoul(token->start, NULL, 16) : 0;
+
+	return (domain << 16 | strtoul(bus, NULL, 16) << 8 | strtoul(bus + 3, NULL, 16)) + 1;
+}
+
+/* It is the last GPU's, unless a name follows in the line or that GPU has its own. */
+static void read_address(struct fb_description *description, const struct fb_token *token)
+{
+	struct fb_gpu_mention *last = fb_last_gpu_mention(description);
+	bool same_line = last && last->line == description->line;
+	struct fb_span uuid = fb_span_of(token->start, token->end);
+
+	if (token->role == FB_ROLE_BUS_ID && same_line && !last->identity.bus_id)
+		last->identity.bus_id = bus_id_of(token);
+	else if (token->role == FB_ROLE_BUS_ID)
+		description->early.bus_id = bus_id_of(token);
+	else if (last && !last->identity.uuid.length &&
+		 (same_line || (last->form <= FB_FORM_QUERY && !description->tokens.name.product &&
+				fb_is_recent(description, last->line, UUID_LINES))))
+		last->identity.uuid = uuid;
+	else
+		description->early.uuid = uuid;
+}
+
+fb_status fb_read_gpu_token(struct fb_description *description, const struct fb_token *token)
+{
+	if (token->role == FB_ROLE_PRODUCT)
+		return read_product(description, token);
+	if (token->role == FB_ROLE_NVIDIA || token->role == FB_ROLE_BRAND ||
+	    fb_after_phrase(token->start, "graphics device\""))
+		return read_unknown_name(description, token);
+	if (token->role == FB_ROLE_NUMBER)
+		read_index(description, token);
+	if (token->role == FB_ROLE_UUID || token->role == FB_ROLE_BUS_ID)
+		read_address(description, token);
+	return FATBIN_OK;
+}

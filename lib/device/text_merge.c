@@ -1,0 +1,319 @@
+/*
+ * From mentions to GPUs. The mentions of one form make a listing, in which an index, a UUID or a
+ * bus ID tells GPUs apart. Programs number the same GPUs differently, so the entries of a further
+ * listing are paired off with the known GPUs by what they are, and only the rest are new.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/caps.h"
+#include "device/description.h"
+
+struct merged_gpu {
+	struct fb_gpu_mention facts;
+	size_t listing;		     /* the last that had it */
+	enum fb_form last_form;	     /* of that listing */
+	struct fb_identity identity; /* within that listing */
+};
+
+struct merger {
+	struct fb_description *description;
+	struct fb_array gpus; /* of struct merged_gpu */
+	size_t listing;
+};
+
+static struct merged_gpu *gpu_at(const struct merger *merger, size_t index)
+{
+	return (struct merged_gpu *)merger->gpus.items + index;
+}
+
+static enum fb_form form_of(const struct fb_gpu_mention *mention)
+{
+	const struct fb_identity *identity = &mention->identity;
+
+	if (mention->form <= FB_FORM_NUMBERED)
+		return mention->form;
+	if (identity->index >= 0 || identity->uuid.length || identity->bus_id)
+		return FB_FORM_NUMBERED;
+	return mention->form == FB_FORM_PROSE && mention->stated_cc ? FB_FORM_LABELLED
+								    : mention->form;
+}
+
+static bool same_text(struct fb_span a, struct fb_span b)
+{
+	return a.length == b.length && (!a.length || memcmp(a.start, b.start, a.length) == 0);
+}
+
+static bool have_same_place(const struct fb_identity *a, const struct fb_identity *b)
+{
+	if (a->uuid.length && b->uuid.length)
+		return same_text(a->uuid, b->uuid);
+	if (a->index >= 0 && b->index >= 0)
+		return a->index == b->index;
+	if (a->bus_id && b->bus_id)
+		return a->bus_id == b->bus_id;
+	return a->repetition == b->repetition;
+}
+
+static bool is_cut_short(const struct fb_gpu_mention *mention)
+{
+	return mention->name.length > 3 &&
+	       memcmp(mention->name.start + mention->name.length - 3, "...", 3) == 0;
+}
+
+static bool names_fit(const struct fb_gpu_mention *a, const struct fb_gpu_mention *b)
+{
+	if (a->stated_cc && b->stated_cc && a->stated_cc != b->stated_cc)
+		return false;
+	if (!a->name.length || !b->name.length) {
+		const struct fb_gpu_mention *named = a->name.length ? a : b;
+
+		return !named->ccs || named->stated_cc ||
+		       named->ccs & fb_cc_set_of((named == a ? b : a)->stated_cc);
+	}
+	if (is_cut_short(a) || is_cut_short(b))
+		return !a->ccs || !b->ccs || a->ccs & b->ccs;
+	if (!a->product || !b->product)
+		return same_text(a->name, b->name) || (a->stated_cc && b->stated_cc);
+	/* "RTX 3080" may be short for "RTX 3080 Ti", and "T1000" for "Quadro T1000". */
+	return a->product == b->product ||
+	       (a->ccs & b->ccs && form_of(a) != form_of(b) &&
+		fb_product_number(a->product) == fb_product_number(b->product));
+}
+
+static bool may_be_same(const struct fb_gpu_mention *gpu, const struct fb_gpu_mention *mention)
+{
+	const struct fb_identity *a = &gpu->identity;
+	const struct fb_identity *b = &mention->identity;
+
+	if (a->bus_id && b->bus_id && a->bus_id != b->bus_id)
+		return false;
+	if (a->uuid.length && b->uuid.length && !same_text(a->uuid, b->uuid))
+		return false;
+	if (!names_fit(gpu, mention))
+		return false;
+	/* Two lists with different drivers are of two machines, or of one at two times. */
+	return form_of(mention) > FB_FORM_NUMBERED || gpu->driver_weight != FB_WEIGHT_LABELLED ||
+	       mention->driver_weight != FB_WEIGHT_LABELLED ||
+	       (mention->driver_is_guessed && !gpu->driver_is_guessed) ||
+	       fb_drivers_agree(&gpu->driver, &mention->driver);
+}
+
+static struct merged_gpu *find_same(struct merger *merger, const struct fb_gpu_mention *mention)
+{
+	struct merged_gpu *found = NULL;
+
+	for (size_t i = 0; i < merger->gpus.count; i++) {
+		struct merged_gpu *gpu = gpu_at(merger, i);
+
+		if (gpu->listing != merger->listing ||
+		    !have_same_place(&gpu->identity, &mention->identity))
+			continue;
+		/* "Device 0 Compute Capability: 5.0" beats the name of device 0. */
+		if (may_be_same(&gpu->facts, mention) ||
+		    (!mention->name.length && !gpu->facts.stated_cc &&
+		     mention->identity.index >= 0))
+			return gpu;
+		/* Another GPU in the same place starts another listing. */
+		merger->listing++;
+		break;
+	}
+	for (size_t i = 0; i < merger->gpus.count; i++) {
+		struct merged_gpu *gpu = gpu_at(merger, i);
+
+		if (gpu->listing == merger->listing ||
+		    (found && gpu->facts.identity.index != mention->identity.index) ||
+		    !may_be_same(&gpu->facts, mention))
+			continue;
+		/* A name that is cut short fits many GPUs, so a whole one that fits goes first. */
+		if (!found || !is_cut_short(&gpu->facts) || is_cut_short(&found->facts))
+			found = gpu;
+	}
+	return found;
+}
+
+static void learn_from(struct fb_gpu_mention *gpu, const struct fb_gpu_mention *mention,
+		       bool may_rename)
+{
+	if (may_rename && mention->name.length && !is_cut_short(mention) &&
+	    (!gpu->name.length || is_cut_short(gpu) || (!gpu->product && mention->product))) {
+		gpu->name = mention->name;
+		gpu->product = mention->product;
+		gpu->ccs = mention->ccs;
+	}
+	if (!gpu->stated_cc && (may_rename || !is_cut_short(gpu)))
+		gpu->stated_cc = mention->stated_cc;
+	if (!gpu->identity.uuid.length)
+		gpu->identity.uuid = mention->identity.uuid;
+	if (!gpu->identity.bus_id)
+		gpu->identity.bus_id = mention->identity.bus_id;
+	if (!gpu->driver.cuda || (gpu->driver_weight < mention->driver_weight) ||
+	    (!gpu->driver.version[0] && gpu->driver.cuda == mention->driver.cuda) ||
+	    (gpu->driver_is_guessed && !mention->driver_is_guessed && mention->driver.cuda)) {
+		gpu->driver = mention->driver;
+		gpu->driver_weight = mention->driver_weight;
+		gpu->driver_is_guessed = mention->driver_is_guessed;
+	}
+}
+
+static bool is_known(const struct fb_gpu_mention *mention)
+{
+	return mention->stated_cc || mention->ccs;
+}
+
+static fb_status leave_out(const struct merger *merger, const struct fb_gpu_mention *mention)
+{
+	const struct fb_description *description = merger->description;
+
+	/* Saying that there are more of a kind changes no verdict. */
+	for (size_t i = 0; i < merger->gpus.count; i++)
+		if (names_fit(&gpu_at(merger, i)->facts, mention))
+			return FATBIN_OK;
+	if (!mention->name.length)
+		return fb_machine_add_note(description->machine, description->error,
+					   "The text also mentions compute capability %u.%u, which "
+					   "fits none of its GPUs and is left out.",
+					   FB_DOTTED(mention->stated_cc));
+	return fb_machine_add_note(
+		description->machine, description->error,
+		"The text also mentions \"%.*s\", which is not %s and is left out.",
+		FB_QUOTED(mention->name),
+		is_known(mention) ? "among the GPUs that it lists" : "a known GPU");
+}
+
+static fb_status merge_mention(struct merger *merger, const struct fb_gpu_mention *mention,
+			       bool may_add, bool may_rename)
+{
+	struct merged_gpu *gpu = find_same(merger, mention);
+
+	if (gpu) {
+		learn_from(&gpu->facts, mention, may_rename);
+	} else if (!may_add) {
+		return leave_out(merger, mention);
+	} else if (merger->gpus.count == FB_MAX_GPUS) {
+		return fb_too_many(merger->description->error, FB_MAX_GPUS, "GPUs");
+	} else {
+		gpu = fb_array_push(&merger->gpus, sizeof(*gpu));
+		if (!gpu)
+			return fb_no_memory(merger->description->error);
+		gpu->facts = *mention;
+	}
+	gpu->listing = merger->listing;
+	gpu->last_form = form_of(mention);
+	gpu->identity = mention->identity;
+	return FATBIN_OK;
+}
+
+static bool names_one_product(const struct fb_description *description, enum fb_form form)
+{
+	const struct fb_product *product = NULL;
+
+	for (size_t i = 0; i < description->gpus.count; i++) {
+		const struct fb_gpu_mention *mention = fb_gpu_mention_at(description, i);
+
+		if (form_of(mention) != form || !mention->product)
+			continue;
+		if (product && product != mention->product)
+			return false;
+		product = mention->product;
+	}
+	return true;
+}
+
+/* Called when a form has added GPUs to those that other forms gave. */
+static fb_status check_same_machine(const struct merger *merger, enum fb_form form, size_t known)
+{
+	const struct fb_description *description = merger->description;
+
+	for (size_t i = 0; i < known; i++) {
+		if (gpu_at(merger, i)->last_form == form)
+			continue;
+		if (form <= FB_FORM_TABLE)
+			return fb_fail(description->error, FATBIN_ERROR_FORMAT,
+				       "its parts list different GPUs; give each machine a file of "
+				       "its own");
+		return fb_machine_add_note(
+			description->machine, description->error,
+			"The parts of the text list different GPUs or drivers, so "
+			"they may be of several machines. All are judged.");
+	}
+	return FATBIN_OK;
+}
+
+/* Any list may add GPUs. What is said in passing counts only where there is nothing better. */
+static fb_status merge_form(struct merger *merger, enum fb_form form)
+{
+	const struct fb_description *description = merger->description;
+	size_t known = merger->gpus.count;
+	bool is_list = form <= FB_FORM_NUMBERED;
+	bool may_rename = is_list || names_one_product(description, form);
+
+	merger->listing++;
+	for (size_t i = 0; i < description->gpus.count; i++) {
+		const struct fb_gpu_mention *mention = fb_gpu_mention_at(description, i);
+
+		if (form_of(mention) == form)
+			FB_TRY(merge_mention(merger, mention,
+					     is_list || (!known && is_known(mention)), may_rename));
+	}
+	if (form == FB_FORM_PROSE && !known && !may_rename)
+		return fb_machine_add_note(
+			description->machine, description->error,
+			"The text names several GPUs in passing, which may not all "
+			"be in one machine. All are judged.");
+	return merger->gpus.count > known ? check_same_machine(merger, form, known) : FATBIN_OK;
+}
+
+static fb_status add_to_machine(const struct fb_description *description,
+				const struct fb_gpu_mention *gpu)
+{
+	fatbin_machine *machine = description->machine;
+	struct fb_gpu_facts facts = {
+		.cc = gpu->stated_cc ? gpu->stated_cc : fb_only_cc(gpu->ccs),
+		.driver = gpu->driver,
+		.index = gpu->identity.index >= 0 ? gpu->identity.index : (int)machine->gpus.count,
+		/* lspci and people also name GPUs that the driver does not support. */
+		.seen = gpu->form <= FB_FORM_BARE_CSV || gpu->identity.index >= 0,
+	};
+	const char *product;
+
+	snprintf(facts.name, sizeof(facts.name), "%.*s", FB_QUOTED(gpu->name));
+	if (gpu->identity.uuid.length)
+		snprintf(facts.uuid, sizeof(facts.uuid), "%.*s", FB_QUOTED(gpu->identity.uuid));
+	if (!facts.cc)
+		FB_TRY(fb_find_gpu(facts.name, &facts.cc, &product, description->error));
+	if (gpu->product && !(gpu->ccs & fb_cc_set_of(facts.cc)))
+		FB_TRY(fb_machine_add_note(
+			machine, description->error,
+			"The text gives the %s compute capability %u.%u, which is not "
+			"that of its name. The stated one is used.",
+			facts.name, FB_DOTTED(facts.cc)));
+	return fb_machine_add(machine, &facts, description->error);
+}
+
+static fb_status merge_all(struct merger *merger, bool *any_driver_is_guessed)
+{
+	const struct fb_description *description = merger->description;
+
+	for (enum fb_form form = 0; form < FB_FORM_COUNT; form++)
+		FB_TRY(merge_form(merger, form));
+	for (size_t i = 0; i < merger->gpus.count; i++) {
+		FB_TRY(add_to_machine(description, &gpu_at(merger, i)->facts));
+		*any_driver_is_guessed |= gpu_at(merger, i)->facts.driver_is_guessed;
+	}
+	/* With nothing but an unknown name, the refusal offers the nearest ones. */
+	if (!merger->gpus.count && description->gpus.count)
+		return add_to_machine(description, fb_gpu_mention_at(description, 0));
+	return FATBIN_OK;
+}
+
+fb_status fb_merge_mentions(struct fb_description *description, bool *any_driver_is_guessed)
+{
+	struct merger merger = { .description = description };
+	fb_status status;
+
+	*any_driver_is_guessed = false;
+	status = merge_all(&merger, any_driver_is_guessed);
+	free(merger.gpus.items);
+	return status;
+}

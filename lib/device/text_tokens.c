@@ -1,0 +1,334 @@
+#include "device/text_tokens.h"
+
+#include <stdlib.h>
+
+#include "base/bytes.h"
+
+#define HEX "0123456789abcdefABCDEF"
+#define SENTENCE_TOKENS 10
+
+/* In alphabetical order. */
+static const struct word {
+	char text[16];
+	enum fb_role role;
+} vocabulary[] = {
+	{ "accelerator", FB_ROLE_GPU },
+	{ "adapter", FB_ROLE_GPU },
+	{ "amd", FB_ROLE_RIVAL },
+	{ "amdgpu", FB_ROLE_RIVAL },
+	{ "api", FB_ROLE_FILLER },
+	{ "apple", FB_ROLE_RIVAL },
+	{ "arch", FB_ROLE_TARGET },
+	{ "architecture", FB_ROLE_TARGET },
+	{ "build", FB_ROLE_BUILD },
+	{ "building", FB_ROLE_BUILD },
+	{ "built", FB_ROLE_BUILD },
+	{ "cap", FB_ROLE_CAPABILITY },
+	{ "capabilities", FB_ROLE_CAPABILITY },
+	{ "capability", FB_ROLE_CAPABILITY },
+	{ "card", FB_ROLE_GPU },
+	{ "cc", FB_ROLE_TARGET },
+	{ "chip", FB_ROLE_NAME },
+	{ "compile", FB_ROLE_BUILD },
+	{ "compiled", FB_ROLE_BUILD },
+	{ "compiling", FB_ROLE_BUILD },
+	{ "compute", FB_ROLE_COMPUTE },
+	{ "cuda", FB_ROLE_CUDA },
+	{ "current", FB_ROLE_FILLER },
+	{ "currently", FB_ROLE_FILLER },
+	{ "description", FB_ROLE_NAME },
+	{ "detected", FB_ROLE_FILLER },
+	{ "dev", FB_ROLE_GPU },
+	{ "device", FB_ROLE_GPU },
+	{ "driver", FB_ROLE_DRIVER },
+	{ "drivers", FB_ROLE_DRIVER },
+	{ "expected", FB_ROLE_BUILD },
+	{ "found", FB_ROLE_FILLER },
+	{ "geforce", FB_ROLE_BRAND },
+	{ "gencode", FB_ROLE_BUILD },
+	{ "gfx", FB_ROLE_RIVAL },
+	{ "gpu", FB_ROLE_GPU },
+	{ "gpus", FB_ROLE_GPU },
+	{ "graphics", FB_ROLE_GPU },
+	{ "gres", FB_ROLE_GPU },
+	{ "grid", FB_ROLE_BRAND },
+	{ "gtx", FB_ROLE_BRAND },
+	{ "id", FB_ROLE_INDEX },
+	{ "idx", FB_ROLE_INDEX },
+	{ "index", FB_ROLE_INDEX },
+	{ "install", FB_ROLE_BUILD },
+	{ "installed", FB_ROLE_FILLER },
+	{ "intel", FB_ROLE_RIVAL },
+	{ "is", FB_ROLE_FILLER },
+	{ "kmd", FB_ROLE_DRIVER },
+	{ "least", FB_ROLE_DEMAND },
+	{ "level", FB_ROLE_FILLER },
+	{ "libcuda", FB_ROLE_DRIVER },
+	{ "major", FB_ROLE_MAJOR },
+	{ "mesa", FB_ROLE_RIVAL },
+	{ "min", FB_ROLE_BUILD },
+	{ "minimum", FB_ROLE_DEMAND },
+	{ "minor", FB_ROLE_MINOR },
+	{ "model", FB_ROLE_NAME },
+	{ "must", FB_ROLE_BUILD },
+	{ "name", FB_ROLE_NAME },
+	{ "need", FB_ROLE_BUILD },
+	{ "needs", FB_ROLE_BUILD },
+	{ "number", FB_ROLE_FILLER },
+	{ "nvidia", FB_ROLE_NVIDIA },
+	{ "nvsmi", FB_ROLE_SMI },
+	{ "of", FB_ROLE_FILLER },
+	{ "ordinal", FB_ROLE_INDEX },
+	{ "product", FB_ROLE_NAME },
+	{ "quadro", FB_ROLE_BRAND },
+	{ "radeon", FB_ROLE_RIVAL },
+	{ "recommend", FB_ROLE_DEMAND },
+	{ "recommended", FB_ROLE_DEMAND },
+	{ "renderer", FB_ROLE_GPU },
+	{ "reported", FB_ROLE_FILLER },
+	{ "require", FB_ROLE_DEMAND },
+	{ "required", FB_ROLE_DEMAND },
+	{ "requirement", FB_ROLE_DEMAND },
+	{ "requirements", FB_ROLE_DEMAND },
+	{ "requires", FB_ROLE_DEMAND },
+	{ "revision", FB_ROLE_FILLER },
+	{ "rocm", FB_ROLE_RIVAL },
+	{ "rtx", FB_ROLE_BRAND },
+	{ "runtime", FB_ROLE_RUNTIME },
+	{ "s", FB_ROLE_FILLER },
+	{ "should", FB_ROLE_BUILD },
+	{ "sm", FB_ROLE_TARGET },
+	{ "smi", FB_ROLE_SMI },
+	{ "such", FB_ROLE_DEMAND },
+	{ "support", FB_ROLE_BUILD },
+	{ "supported", FB_ROLE_BUILD },
+	{ "supports", FB_ROLE_BUILD },
+	{ "target", FB_ROLE_BUILD },
+	{ "targets", FB_ROLE_BUILD },
+	{ "tesla", FB_ROLE_BRAND },
+	{ "than", FB_ROLE_BUILD },
+	{ "type", FB_ROLE_NAME },
+	{ "umd", FB_ROLE_DRIVER },
+	{ "update", FB_ROLE_BUILD },
+	{ "upgrade", FB_ROLE_BUILD },
+	{ "v", FB_ROLE_VERSION },
+	{ "ver", FB_ROLE_VERSION },
+	{ "version", FB_ROLE_VERSION },
+};
+
+static int compare_words(const void *text, const void *word)
+{
+	return strcmp(text, ((const struct word *)word)->text);
+}
+
+static enum fb_role role_of_word(const char *start, const char *end)
+{
+	char text[sizeof(vocabulary->text)] = "";
+	const struct word *word;
+
+	if (end - start >= (ptrdiff_t)sizeof(text))
+		return FB_ROLE_WORD;
+	for (size_t i = 0; start + i < end; i++)
+		text[i] = fb_lower(start[i]);
+	word = bsearch(text, vocabulary, FB_COUNT(vocabulary), sizeof(*word), compare_words);
+	return word ? word->role : FB_ROLE_WORD;
+}
+
+/* "cudaDriverVersion" is three words and "GPUName" two, but "GeForce" and "GPUs" are one. */
+static const char *end_of_word(const char *start, const char *limit)
+{
+	const char *at = start + 1;
+
+	for (; fb_is_letter(*at) && at != limit; at++)
+		if (fb_is_upper(*at) && at - start > 2 &&
+		    (!fb_is_upper(at[-1]) ||
+		     (fb_is_letter(at[1]) && !fb_is_upper(at[1]) && fb_is_letter(at[2]))))
+			break;
+	return at;
+}
+
+enum fb_role fb_role_at(const char *text)
+{
+	return fb_is_letter(*text) ? role_of_word(text, end_of_word(text, NULL)) : FB_ROLE_NONE;
+}
+
+static const char *end_of_number(const char *at)
+{
+	while (fb_is_digit(*at) || (*at == '.' && fb_is_digit(at[1])))
+		at++;
+	return at;
+}
+
+static const char *after_hex(const char *at, size_t digits, char then)
+{
+	for (; digits; digits--, at++)
+		if (!*at || !strchr(HEX, *at))
+			return NULL;
+	return *at == then ? at + 1 : NULL;
+}
+
+/* "01:00.0", after a domain of four or eight digits or none. A time has more after its dot. */
+static const char *end_of_bus_id(const char *start)
+{
+	const char *at = after_hex(start, 4, ':');
+
+	at = at ? at : after_hex(start, 8, ':');
+	at = after_hex(at ? at : start, 2, ':');
+	at = at ? after_hex(at, 2, '.') : NULL;
+	return at && *at == '0' && !fb_is_alphanumeric(at[1]) ? at + 1 : NULL;
+}
+
+static const char *end_of_uuid(const struct fb_tokens *tokens, const char *start)
+{
+	if (strncmp(start, "GPU-", 4) != 0 ||
+	    !(after_hex(start + 4, 8, '-') || fb_token_is(fb_token_back(tokens, 1), "uuid")))
+		return NULL;
+	return start + strcspn(start, " \t),;\"'<]");
+}
+
+/* A model without a brand may be anything: the L2 cache, a host called a100-3, 1080 lines. */
+static bool is_product(const struct fb_tokens *tokens, const struct fb_token *token)
+{
+	const struct fb_name_match *name = &tokens->name;
+	const struct fb_token *before = fb_token_back(tokens, 1);
+	const char *rest = fb_skip_joiners(name->end);
+	size_t label = 1;
+
+	if (fb_after_phrase(rest, "series|cache|mib|mb|mhz|cores") || fb_gap_has(token, "@"))
+		return false;
+	if (name->naming == FB_NAMED_WITH_BRAND)
+		return true;
+	/* "GPU 0: A100" and "GPU name: A100", but not the 210 of "GPU 210". */
+	while (label < 3 && (fb_role_back(tokens, label) == FB_ROLE_NAME ||
+			     fb_role_back(tokens, label) == FB_ROLE_NUMBER))
+		label++;
+	if (name->naming == FB_NAMED_BY_NUMBER)
+		return name->end - name->start > 3 && fb_is_digit(*name->start) &&
+		       (fb_token_is(before, "gpu")
+				? fb_gap_has(token, ":")
+				: *token->gap == ' ' &&
+					  fb_word_before(name->start, name->end, "ti|super"));
+	if (name->has_variant || fb_role_back(tokens, label) == FB_ROLE_GPU ||
+	    fb_after_phrase(rest, "gpu|gpus"))
+		return true;
+	/* lspci: "GA107GL [A2]". */
+	if (fb_gap_has(token, "[") && fb_follows_role(tokens, FB_ROLE_NVIDIA))
+		return true;
+	return name->product->traits & FB_DATA_CENTRE && name->product->cc[0] >= 37 &&
+	       fb_is_upper(*name->start) && !fb_gap_has(token, "/\\_.") &&
+	       (name->end - name->start > 2 || fb_token_is(before, "a|an|x"));
+}
+
+static void read_token(struct fb_tokens *tokens, struct fb_token *token)
+{
+	struct fb_name_match *name = &tokens->name;
+	const char *start = token->start;
+
+	if (name->product && name->start < start)
+		fb_next_gpu_name(start, name);
+	if ((token->end = end_of_uuid(tokens, start))) {
+		token->role = FB_ROLE_UUID;
+	} else if ((start == token->gap || start[-1] != ':' ||
+		    fb_role_back(tokens, 1) != FB_ROLE_NUMBER) &&
+		   (token->end = end_of_bus_id(start))) {
+		token->role = FB_ROLE_BUS_ID;
+	} else if (name->start == start && is_product(tokens, token)) {
+		token->end = name->end;
+		token->role = FB_ROLE_PRODUCT;
+	} else if (fb_is_digit(*start)) {
+		token->end = end_of_number(start);
+		token->role = FB_ROLE_NUMBER;
+	} else {
+		token->end = end_of_word(start, name->start);
+		token->role = role_of_word(start, token->end);
+	}
+}
+
+void fb_tokens_start(struct fb_tokens *tokens, const char *line, bool continues)
+{
+	tokens->at = line;
+	if (!continues)
+		tokens->first = tokens->count;
+	fb_next_gpu_name(line, &tokens->name);
+}
+
+const struct fb_token *fb_next_token(struct fb_tokens *tokens)
+{
+	const char *start = tokens->at;
+	struct fb_token *token;
+
+	while (*start && !fb_is_alphanumeric(*start))
+		start++;
+	if (!*start)
+		return NULL;
+	token = &tokens->recent[tokens->count++ % FB_REMEMBERED_TOKENS];
+	*token = (struct fb_token){ .gap = tokens->at, .start = start };
+	read_token(tokens, token);
+	tokens->at = token->end;
+	return token;
+}
+
+void fb_take_as_product(struct fb_tokens *tokens, const char *end)
+{
+	struct fb_token *token = &tokens->recent[(tokens->count - 1) % FB_REMEMBERED_TOKENS];
+
+	token->role = FB_ROLE_PRODUCT;
+	tokens->at = token->end = end;
+}
+
+const struct fb_token *fb_token_back(const struct fb_tokens *tokens, size_t back)
+{
+	static const char nothing[] = "";
+	static const struct fb_token none = { FB_ROLE_NONE, nothing, nothing, nothing };
+
+	if (back >= FB_REMEMBERED_TOKENS || back >= tokens->count - tokens->first)
+		return &none;
+	return &tokens->recent[(tokens->count - 1 - back) % FB_REMEMBERED_TOKENS];
+}
+
+bool fb_follows_role(const struct fb_tokens *tokens, enum fb_role role)
+{
+	for (size_t back = 1; back <= SENTENCE_TOKENS; back++) {
+		const char *gap = fb_token_back(tokens, back - 1)->gap;
+
+		if (fb_role_back(tokens, back) == FB_ROLE_NONE ||
+		    (*gap && strchr(".!?", *gap) && gap[1] == ' '))
+			break;
+		if (fb_role_back(tokens, back) == role)
+			return true;
+	}
+	return false;
+}
+
+bool fb_is_requirement(const struct fb_tokens *tokens)
+{
+	const struct fb_token *number = fb_token_back(tokens, 0);
+	const char *rest = fb_skip_joiners(number->end);
+	const char *mark = number->gap + (*number->gap == ' ');
+
+	/* A lone ">" that touches both sides ends an XML tag. */
+	if ((*mark == '>' || *mark == '<') && (mark[1] == '=' || mark[1] == ' '))
+		return true;
+	if ((*number->end == '+' && !fb_is_digit(number->end[1])) ||
+	    fb_after_phrase(rest, "or|and later|and newer|and above|and higher|and up|is required"))
+		return true;
+	return fb_follows_role(tokens, FB_ROLE_DEMAND) || fb_follows_role(tokens, FB_ROLE_BUILD);
+}
+
+bool fb_token_is(const struct fb_token *token, const char *words)
+{
+	return fb_after_phrase(token->start, words) == token->end;
+}
+
+bool fb_gap_has(const struct fb_token *token, const char *marks)
+{
+	for (const char *at = token->gap; at < token->start; at++)
+		if (strchr(marks, *at))
+			return true;
+	return false;
+}
+
+bool fb_token_integer(const struct fb_token *token, unsigned *value)
+{
+	return token->role == FB_ROLE_NUMBER && fb_read_number(token->start, value) == token->end;
+}
