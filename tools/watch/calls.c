@@ -25,7 +25,9 @@ static void note_load(const struct call *call, int result, struct origin *origin
 	}
 	if (call->function->gives_handle)
 		add_handle(handle_from(call), keep_origin(origin), "");
-	note_progress();
+	/* A library is accepted whatever it holds. */
+	if (strncmp(call->function->name, "cuLibrary", strlen("cuLibrary")) != 0)
+		note_progress();
 }
 
 static void after_load(const struct call *call, int result)
@@ -140,9 +142,8 @@ static void after_get_table(const struct call *call, int result)
 	static const unsigned char runtime_table[16] = { 0x6b, 0xd5, 0xfb, 0x6c, 0x5b, 0xf4,
 							 0xe7, 0x4a, 0x89, 0x87, 0xd9, 0x39,
 							 0x12, 0xfd, 0x9d, 0xf9 };
-	static const struct watched_function load_unit = { "the runtime's module load",
-							   .after = after_load, .subject = 1,
-							   .gives_handle = true };
+	static const struct watched_function load_unit = { WATCH_RUNTIME_LOAD, .after = after_load,
+							   .subject = 1, .gives_handle = true };
 	static const size_t loaders[] = { 1, 6 };
 	uintptr_t *table;
 

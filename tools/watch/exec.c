@@ -3,19 +3,18 @@
 
 static void before_exec(const struct call *call)
 {
-	const char *path = call->arguments[call->function->subject];
+	write_path(RECORD_EXEC, call->arguments[0]);
+}
 
-	if (path)
-		write_path(RECORD_EXEC, path);
+static void before_spawn(const struct call *call)
+{
+	write_path(RECORD_SPAWN, call->arguments[1]);
 }
 
 static const struct watched_function libc_functions[] = {
-	{ "execv", .before = before_exec },
-	{ "execve", .before = before_exec },
-	{ "execvp", .before = before_exec },
-	{ "execvpe", .before = before_exec },
-	{ "posix_spawn", .before = before_exec, .subject = 1 },
-	{ "posix_spawnp", .before = before_exec, .subject = 1 },
+	{ "execv", .before = before_exec },	   { "execve", .before = before_exec },
+	{ "execvp", .before = before_exec },	   { "execvpe", .before = before_exec },
+	{ "posix_spawn", .before = before_spawn }, { "posix_spawnp", .before = before_spawn },
 };
 
 const struct watched_function *libc_function(const char *name)

@@ -44,8 +44,9 @@ static bool may_grow(long file)
 static long append_to(const char *name, int flags, const struct iovec *pieces, size_t count)
 {
 	char path[PATH_SIZE];
-	long file = syscall(SYS_openat, AT_FDCWD, path_of(name, path),
-			    flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+	long file =
+		syscall(SYS_openat, AT_FDCWD, path_of(name, path),
+			flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
 	long written;
 
 	if (file < 0)

@@ -12,6 +12,9 @@
 #define WATCH_DIRECTORY_SIZE 256
 #define WATCH_JOURNAL "journal"
 
+/* The name of the call through which runtimes before 12 load their units, often all at once. */
+#define WATCH_RUNTIME_LOAD "(private to the runtime)"
+
 /* Of one image, and of all that one process keeps at a time. */
 #define WATCH_MAX_IMAGE_BYTES ((uint64_t)256 << 20)
 #define WATCH_MAX_REFUSALS 10000
@@ -19,7 +22,8 @@
 enum record_kind {
 	RECORD_PROGRAM, /* a process began to run the program at TEXT_PATH */
 	RECORD_MODULE,	/* it loaded TEXT_PATH */
-	RECORD_EXEC,	/* it is about to start TEXT_PATH, which may have to be looked up in PATH */
+	RECORD_EXEC,  /* it is about to become TEXT_PATH, which may have to be looked up in PATH */
+	RECORD_SPAWN, /* the same for a new process */
 	RECORD_REFUSAL, /* the driver refused a call */
 	RECORD_WANTED, /* like a refusal, but from the runtime: a kernel of that image was wanted */
 	RECORD_PROGRESS, /* the driver accepted one: the first, or the first since a refusal */

@@ -36,20 +36,27 @@ bool has_nameless_refusal(void)
 	return nameless_refusal;
 }
 
-static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+static uint64_t mix(uint64_t hash, uint64_t value)
 {
-	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
-	return hash;
+	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
+/* No handle of the driver has the top bit set. */
+static const void *key_of(const struct origin *origin, int error, const char *symbol)
+{
+	uint64_t hash = mix(mix(mix(0, (uintptr_t)origin), (uint64_t)error), (uint64_t)getpid());
+
+	while (*symbol)
+		hash = mix(hash, (unsigned char)*symbol++);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return (const void *)(uintptr_t)(hash | UINT64_C(1) << 63);
 }
 
 /* Whether this has been recorded, and nothing that matters has happened since. */
-static bool is_repeat(const void *source, int error, const char *symbol)
+static bool is_repeat(const struct origin *origin, int error, const char *symbol)
 {
-	const uint64_t numbers[] = { (uintptr_t)source, (uint64_t)error, (uint64_t)getpid() };
-	uint64_t hash = hash_bytes(hash_bytes(1, numbers, sizeof(numbers)), symbol, strlen(symbol));
-	/* No handle of the driver has the top bit set. NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct handle *seen = add_handle((void *)(uintptr_t)(hash | UINT64_C(1) << 63), NULL, "");
+	struct handle *seen = add_handle(key_of(origin, error, symbol), NULL, "");
 	uint32_t progress = progress_count;
 
 	if (!seen)

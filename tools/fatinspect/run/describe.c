@@ -3,6 +3,7 @@
 
 #include "common/demangle.h"
 #include "common/output.h"
+#include "watch/record.h"
 
 #define CUDA_NOT_FOUND 500
 
@@ -53,11 +54,11 @@ static json_t *remedies_value(const struct fatbin_result *result)
 	return array;
 }
 
-static enum outcome outcome_of(const struct refusal *refusal, struct ending ending)
+static enum outcome outcome_of(struct ending ending, bool went_on)
 {
 	if (ending.exit_status == 0 || ending.interrupted)
 		return SURVIVED;
-	return refusal->went_on ? CONTINUED : LAST;
+	return went_on ? CONTINUED : LAST;
 }
 
 /* A library that has no image for the GPU can also answer that a name was not found. */
@@ -67,11 +68,16 @@ static bool lacks_only_the_name(const struct refusal *refusal,
 	return refusal->cuda_error == CUDA_NOT_FOUND && !explanation->result;
 }
 
-/* Libraries ask for optional names, and offer the driver their builds for other GPUs. */
+/*
+ * Programs ask for optional names. NVIDIA's libraries, and old runtimes, also offer the driver the
+ * units that a sound file has for other GPUs.
+ */
 static bool is_probe(const struct refusal *refusal, const struct explanation *explanation)
 {
 	return lacks_only_the_name(refusal, explanation) ||
-	       (explanation->result && explanation->file_loads);
+	       (explanation->result && explanation->file_loads &&
+		(explanation->file_has_nvidia_code ||
+		 strcmp(refusal->call, WATCH_RUNTIME_LOAD) == 0));
 }
 
 static bool is_predicted(const struct refusal *refusal, const struct explanation *explanation)
@@ -87,11 +93,11 @@ static char *reason_of(const struct refusal *refusal, const struct explanation *
 {
 	if (explanation->result)
 		return copy_of(explanation->result->reason);
+	if (lacks_only_the_name(refusal, explanation))
+		return copy_of("The code has no kernel or variable of that name.");
 	if (explanation->unreadable)
 		return text_of("The code that the driver was given cannot be read: %s.",
 			       explanation->unreadable);
-	if (lacks_only_the_name(refusal, explanation))
-		return copy_of("The code has no kernel or variable of that name.");
 	if (explanation->image_loads)
 		return copy_of("By its headers, this code fits the GPU and the driver.");
 	return copy_of(explanation->gpu ? "The code could not be judged."
@@ -150,16 +156,19 @@ static void gather_findings(const struct watched *watched, const struct list *gp
 	for (size_t i = 0; i < watched->refusals.count; i++) {
 		const struct refusal *refusal = watched->refusals.items[i];
 		struct explanation explanation = explain_refusal(&judge, refusal);
-		enum outcome outcome = outcome_of(refusal, watched->ending);
+		bool probe = is_probe(refusal, &explanation);
+		/* A probe is blamed only if nothing at all came after it. */
+		enum outcome outcome =
+			outcome_of(watched->ending,
+				   refusal->went_on || (probe && i + 1 < watched->refusals.count));
 		json_t *value = must(failure_value(refusal, &explanation));
 		char *key = must(json_dumps(value, JSON_COMPACT));
 		struct finding *finding;
 		size_t place;
 
-		if (!map_get(places, key, &place)) {
+		if (!map_get(places, key, &place) || place >= findings->count) {
 			finding = zeroed(1, sizeof(*finding));
-			*finding = (struct finding){ json_incref(value), OUTCOMES, 0,
-						     is_probe(refusal, &explanation) };
+			*finding = (struct finding){ json_incref(value), OUTCOMES, 0, probe };
 			place = findings->count;
 			map_set(places, key, place);
 			list_add(findings, finding);

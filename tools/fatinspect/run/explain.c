@@ -1,8 +1,7 @@
 /* Judges what the driver refused, for the GPU and driver that refused it. */
 #include "run/watched.h"
 
-#include "common/os.h"
-#include "watch/record.h"
+#include <stdio.h>
 
 #define NAMED_KERNELS 8
 
@@ -73,29 +72,8 @@ static void judge_file(struct judge *judge, const char *path)
 	if (path)
 		fatbin_open(path, NULL, &file, NULL);
 	judge->file_result = check(file, judge->gpu, 0);
+	judge->file_has_nvidia_code = file && fatbin_file_maker(file) != FATBIN_MAKER_OTHER;
 	fatbin_close(file);
-}
-
-/* NULL if it cannot be read. */
-static void *read_from_file(const struct refusal *refusal)
-{
-	uint64_t size = 0;
-	os_file file = os_status(refusal->path).kind == OS_FILE ? os_open(refusal->path, &size)
-								: OS_NO_FILE;
-	void *image = NULL;
-
-	if (file == OS_NO_FILE)
-		return NULL;
-	if (refusal->image_size <= WATCH_MAX_IMAGE_BYTES && refusal->image_offset < size) {
-		image = zeroed(refusal->image_size, 1);
-		if (os_read_at(file, refusal->image_offset, image, refusal->image_size) !=
-		    (int64_t)refusal->image_size) {
-			free(image);
-			image = NULL;
-		}
-	}
-	os_close(file);
-	return image;
 }
 
 static int take_kernel(const struct fatbin_kernel *kernel, void *context)
@@ -110,7 +88,7 @@ static void judge_image(struct judge *judge, const struct refusal *refusal,
 			struct explanation *explanation)
 {
 	bool in_file = !refusal->image && refusal->path;
-	void *read = in_file && refusal->image_size ? read_from_file(refusal) : NULL;
+	void *read = in_file && refusal->image_size ? read_stored_image(refusal) : NULL;
 	const void *bytes = read ? read : refusal->image;
 	struct fatbin_error error = { 0 };
 	fatbin_file *image = NULL;
@@ -145,6 +123,7 @@ struct explanation explain_refusal(struct judge *judge, const struct refusal *re
 	file = judge->file_result;
 	explanation.gpu = judge->gpu;
 	explanation.image_loads = loads(judge->image_result);
+	explanation.file_has_nvidia_code = judge->file_has_nvidia_code;
 	explanation.file_loads = loads(file);
 	if (fails(judge->image_result))
 		explanation.result = judge->image_result;

@@ -20,6 +20,7 @@ struct reading {
 	struct journal journal;
 	json_t *loaded;
 	json_t *started;
+	json_t *becoming; /* from pid to what it was about to run, until that program reports */
 	uint64_t image_bytes;
 	char texts[RECORD_TEXTS][LONGEST_TEXT];
 };
@@ -102,6 +103,18 @@ static enum fatbin_jit jit_of(uint32_t flags)
 	return flags & RECORD_JIT_DISABLED ? FATBIN_JIT_OFF : FATBIN_JIT_AUTO;
 }
 
+/* Code may lie in a file's variables, or in memory that has been freed and given to a file. */
+static void check_place(struct refusal *refusal)
+{
+	void *stored = refusal->image && refusal->path ? read_stored_image(refusal) : NULL;
+
+	if (stored && memcmp(stored, refusal->image, refusal->image_size) != 0) {
+		free(refusal->path);
+		refusal->path = NULL;
+	}
+	free(stored);
+}
+
 static struct refusal *read_refusal(struct reading *reading, const struct record *record)
 {
 	char *path = absolute_path(reading);
@@ -124,6 +137,7 @@ static struct refusal *read_refusal(struct reading *reading, const struct record
 		.whole_file = record->flags & RECORD_WHOLE_FILE,
 	};
 	free(path);
+	check_place(refusal);
 	return refusal;
 }
 
@@ -167,23 +181,36 @@ static void note_progress(const struct journal *journal, uint32_t pid, const cha
 	}
 }
 
+static void note_start(struct reading *reading, bool in_place, const char *pid)
+{
+	const char *name = reading->texts[TEXT_PATH];
+	char *path = strchr(name, '/') ? absolute_path(reading) : copy_of(name);
+
+	if (in_place && json_object_size(reading->becoming) < MAX_PATHS) {
+		json_object_set_new(reading->becoming, pid, json_string_nocheck(path));
+		free(path);
+	} else {
+		add_path(reading, reading->started, &reading->journal.started, path);
+	}
+}
+
 static void take_record(struct reading *reading, const struct record *record)
 {
 	struct journal *journal = &reading->journal;
-	const char *path = reading->texts[TEXT_PATH];
 	char pid[16];
 
 	snprintf(pid, sizeof(pid), "%u", (unsigned)record->pid);
 	switch (record->kind) {
 	case RECORD_PROGRAM:
 		map_set(journal->processes, pid, journal->refusals.count);
+		json_object_del(reading->becoming, pid);
 		/* fall through */
 	case RECORD_MODULE:
 		add_path(reading, reading->loaded, &journal->loaded, absolute_path(reading));
 		break;
 	case RECORD_EXEC:
-		add_path(reading, reading->started, &journal->started,
-			 strchr(path, '/') ? absolute_path(reading) : text_or_null(path));
+	case RECORD_SPAWN:
+		note_start(reading, record->kind == RECORD_EXEC, pid);
 		break;
 	case RECORD_REFUSAL:
 	case RECORD_WANTED:
@@ -239,19 +266,26 @@ struct journal read_journal(const char *records)
 	struct reading *reading = zeroed(1, sizeof(*reading));
 	FILE *file = open_regular(records, WATCH_JOURNAL);
 	struct journal journal;
+	const char *pid;
+	json_t *program;
 
 	reading->records = records;
 	reading->loaded = json_object();
 	reading->started = json_object();
+	reading->becoming = json_object();
 	reading->journal.processes = json_object();
 	if (!file || !read_records(reading, file))
 		reading->journal.incomplete = true;
 	if (file)
 		fclose(file);
+	json_object_foreach (reading->becoming, pid, program)
+		add_path(reading, reading->started, &reading->journal.started,
+			 text_or_null(json_string_value(program)));
 	journal = reading->journal;
 	drop_superseded(&journal.refusals);
 	json_decref(reading->loaded);
 	json_decref(reading->started);
+	json_decref(reading->becoming);
 	free(reading);
 	return journal;
 }

@@ -182,6 +182,20 @@ static const char *unwatched_text(const char *kind)
 	return "it ran without LD_AUDIT, as another user, or not on glibc";
 }
 
+static void print_probes(const json_t *probes)
+{
+	const char *path = text_at(json_array_get(probes, 0), "path");
+	size_t count = json_array_size(probes);
+
+	say_sentence(text_of("The command went on after %zu refused %s for code that is probably "
+			     "optional%s%s. --json has the details.",
+			     count, count == 1 ? "request" : "requests",
+			     !path	  ? ""
+			     : count == 1 ? ", in "
+					  : ", the first in ",
+			     path ? path : ""));
+}
+
 static void print_limits(const json_t *run)
 {
 	size_t probes = json_array_size(json_object_get(run, "probes"));
@@ -194,10 +208,7 @@ static void print_limits(const json_t *run)
 	    probes + json_array_size(unwatched) + json_array_size(notes))
 		start_paragraph();
 	if (probes)
-		say_sentence(
-			text_of("The command went on after %zu refused %s for optional code, as "
-				"libraries make them (see --json).",
-				probes, probes == 1 ? "request" : "requests"));
+		print_probes(json_object_get(run, "probes"));
 	json_array_foreach (unwatched, i, item)
 		say_sentence(text_of("%s could not be watched: %s. Only its own file is judged.",
 				     text_at(item, "path"), unwatched_text(text_at(item, "kind"))));

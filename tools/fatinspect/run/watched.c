@@ -1,6 +1,7 @@
 #include "run/watched.h"
 
 #include "common/os.h"
+#include "watch/record.h"
 
 struct watched *new_watched(const struct list *command)
 {
@@ -42,6 +43,28 @@ void settle_modules(struct watched *watched, const struct list *paths)
 				 gone, first_gone));
 	json_decref(seen);
 	json_decref(kept);
+}
+
+void *read_stored_image(const struct refusal *refusal)
+{
+	uint64_t size = refusal->image_size;
+	uint64_t file_size;
+	os_file file;
+	void *image;
+
+	if (size > WATCH_MAX_IMAGE_BYTES || os_status(refusal->path).kind != OS_FILE)
+		return NULL;
+	file = os_open(refusal->path, &file_size);
+	if (file == OS_NO_FILE)
+		return NULL;
+	image = zeroed(size, 1);
+	if (refusal->image_offset >= file_size ||
+	    os_read_at(file, refusal->image_offset, image, size) < 0) {
+		free(image);
+		image = NULL;
+	}
+	os_close(file);
+	return image;
 }
 
 void free_refusal(void *item)

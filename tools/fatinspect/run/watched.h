@@ -39,6 +39,9 @@ struct unwatched {
 struct watched *new_watched(const struct list *command);
 void free_refusal(void *item);
 
+/* The bytes at the place of the image in its file, or NULL. The caller frees them. */
+void *read_stored_image(const struct refusal *refusal);
+
 /* Sets the modules from the paths that were seen, and notes those that are gone. */
 void settle_modules(struct watched *watched, const struct list *paths);
 
@@ -50,6 +53,7 @@ struct explanation {
 	const struct fatbin_gpu *gpu; /* or NULL */
 	char *unreadable;	      /* why the image is, or NULL */
 	bool image_loads;
+	bool file_has_nvidia_code;
 	bool file_loads; /* so the ordinary report does not warn of it */
 };
 
@@ -61,6 +65,7 @@ struct judge {
 	const struct refusal *last;
 	const struct fatbin_result *file_result;
 	const struct fatbin_result *image_result;
+	bool file_has_nvidia_code;
 };
 
 /* The explanation's result and GPU last until the next call. */
