@@ -119,8 +119,11 @@ enum fb_vendor_likeness fb_vendor_likeness(const char *name)
 {
 	static const char *const only_vendor[] = { "cublas",  "cudnn",	 "xmma",    "nvjet",
 						   "_sgemm_", "_dgemm_", "_cgemm_", "_zgemm_" };
-	static const char *const like_vendor[] = { "gemm",     "gemv", "cutlass", "cusparse",
-						   "cusolver", "cask", "fft",	  "nccl" };
+	static const char *const like_vendor[] = {
+		"gemm",	    "gemv",	"syrk",	  "symv",  "trmm",  "trsm",
+		"geqr",	    "getrf",	"lapack", "dgrad", "wgrad", "cutlass",
+		"cusparse", "cusolver", "cask",	  "fft",   "nccl",  "region_transform"
+	};
 
 	if (MENTIONS(name, only_vendor))
 		return FB_ONLY_VENDOR;

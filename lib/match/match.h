@@ -85,6 +85,7 @@ enum fb_fit fb_fit(const struct fb_question *question, const struct fb_container
 bool fb_has_image(const struct fb_question *question, const struct fb_container *container);
 
 /* question.c */
+fb_status fb_check_flags(uint64_t flags, struct fatbin_error *error);
 fb_status fb_ask(const fatbin_file *file, const struct fatbin_gpu *gpu,
 		 const struct fatbin_check_options *options, struct fb_question *question,
 		 struct fatbin_error *error);

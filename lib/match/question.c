@@ -58,14 +58,20 @@ void fb_set_gpu(struct fb_question *question, const struct fatbin_gpu *gpu)
 	question->jit = gpu->jit;
 }
 
+fb_status fb_check_flags(uint64_t flags, struct fatbin_error *error)
+{
+	if (flags & ~(uint64_t)KNOWN_FLAGS)
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown flag for a check");
+	return FATBIN_OK;
+}
+
 fb_status fb_ask_of_file(const fatbin_file *file, const struct fatbin_check_options *options,
 			 struct fb_question *question, struct fatbin_error *error)
 {
 	struct fatbin_check_options own;
 
 	FB_TRY(fb_copy_options(&own, sizeof(own), options, error));
-	if (own.flags & ~(uint64_t)KNOWN_FLAGS)
-		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown flag for a check");
+	FB_TRY(fb_check_flags(own.flags, error));
 	*question = (struct fb_question){ .file = file,
 					  .origin = fb_origin_of(file),
 					  .flags = own.flags,
