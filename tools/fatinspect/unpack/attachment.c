@@ -42,9 +42,8 @@ static void measure_elf(const uint8_t *head, size_t size, struct program *progra
 		program->overlay = larger(program->overlay, end);
 		segments += entry_size;
 	}
-	/* UPX leaves no section table, except in a library, and puts its mark after the segments'.
-	 */
-	if (segments < size && has_magic(head, size, (size_t)segments + 4, MAGIC("UPX!")))
+	/* UPX leaves no section table, and puts its mark soon after the table of segments. */
+	if (!le16(counts + 6) && find_magic(head, (size_t)smaller(size, KIB), MAGIC("UPX!")))
 		program->packer = OBSTACLE_UPX;
 }
 
@@ -155,7 +154,8 @@ static enum obstacle installer_of(const uint8_t *overlay, size_t size)
 	    has_magic(overlay, size, 0, MAGIC("Inno Setup Setup Data")))
 		return OBSTACLE_INNO;
 	if (find_magic(overlay, (size_t)smaller(size, 512), MAGIC("InstallShield\0")) ||
-	    find_magic(overlay, (size_t)smaller(size, 512), MAGIC("ISSetupStream\0")))
+	    find_magic(overlay, (size_t)smaller(size, 512), MAGIC("ISSetupStream\0")) ||
+	    find_magic(overlay, (size_t)smaller(size, 512), MAGIC("\0Disk1\\")))
 		return OBSTACLE_INSTALLSHIELD;
 	if (has_magic(overlay, size, 0, MAGIC("KAY\x28\xb5\x2f\xfd")))
 		return OBSTACLE_NUITKA;

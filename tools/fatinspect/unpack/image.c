@@ -74,7 +74,8 @@ void set_document(struct image *image, struct image_part *part, const void *json
 			 json_object_get(document, "manifests") ||
 			 json_object_get(document, "architecture");
 
-	if (is_of_use && (image->document_bytes += size) <= MAX_DOCUMENT_BYTES)
+	if (is_of_use &&
+	    atomic_fetch_add(&image->document_bytes, size) + size <= MAX_DOCUMENT_BYTES)
 		part->document = document;
 	else
 		json_decref(document);

@@ -32,7 +32,6 @@ bool unpack_stream(struct stream *stream, const char *shown, bool named,
 	size_t earlier = findings->count;
 	bool is_package;
 
-	start_budget(stream->budget, stream->size);
 	/* The caller says better why a file cannot be read at all. */
 	if (has_failed(read_head(stream)))
 		return false;
@@ -49,8 +48,10 @@ bool unpack_file(const char *path, const char *shown, bool named,
 {
 	struct budget budget;
 	struct stream *stream = open_file_stream(path, &budget);
-	bool is_package = unpack_stream(stream, shown, named, client, findings);
+	bool is_package;
 
+	start_budget(&budget, stream->size);
+	is_package = unpack_stream(stream, shown, named, client, findings);
 	close_stream(stream);
 	return is_package;
 }

@@ -14,7 +14,7 @@ struct place {
 	bool is_named;	/* by the user */
 };
 
-/* unpack.c. unpack_file() for a stream that can seek, whose budget is started here. */
+/* unpack.c. unpack_file() for a stream that can seek. */
 bool unpack_stream(struct stream *stream, const char *shown, bool named,
 		   const struct unpack_client *client, struct list *findings);
 
