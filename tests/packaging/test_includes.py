@@ -26,7 +26,12 @@ SOUND = {
         ({"lib/extra/new.c": "base/text.h"}, "no place among the layers"),
         ({"tools/app/main.c": "base/text.h"}, "main.c must not include lib/base/text.h"),
         ({"tools/common/os.c": "app/report/text.h"}, "tools/common/os.c must not include"),
-        ({"lib/base/os.h": "text.h", "lib/base/text_posix.c": "os.h"}, "a circle"),
+        ({"lib/base/os.h": "text.h", "lib/base/text.h": "os.h"}, "a circle"),
+        (
+            {"lib/base/os.h": "", "lib/base/os_posix.c": "text.h", "lib/base/text.c": "os.h"},
+            "a circle",
+        ),
+        ({"lib/base/private.h": "text.h", "lib/base/text.c": "private.h"}, None),
         (
             {"tools/app/report/a.c": "actions/diff.h", "tools/app/actions/b.c": "report/text.h"},
             "a circle",

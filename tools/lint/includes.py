@@ -86,7 +86,10 @@ def main() -> None:
     if not edges:
         sys.exit("no includes were found")
     faults = [f"{s} must not include {h}" for s, h in edges if not keeps_direction(s, h)]
-    faults += [*circles(edges, module), *circles(in_subdirectories(edges), directory)]
+    faults += circles(edges, str)
+    # A private header may take its types from the public one, so only sources count here.
+    faults += circles([edge for edge in edges if edge[0].suffix == ".c"], module)
+    faults += circles(in_subdirectories(edges), directory)
     if faults:
         sys.exit("\n".join(faults))
 
