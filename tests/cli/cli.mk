@@ -20,4 +20,4 @@ test-portable: portable
 
 test-aarch64: portable-aarch64
 	$(TEST_CLI) --build=$(BUILD)/portable-aarch64 \
-		--emulator='qemu-aarch64 -L $(DEPS_CACHE)/aarch64/sysroot'
+		--emulator="$$(command -v qemu-aarch64) -L $(DEPS_CACHE)/aarch64/sysroot"

@@ -1,6 +1,7 @@
 """Chooses the build under test, and runs each test in an empty directory of its own."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,10 @@ import pytest
 pytest.register_assert_rewrite("runner")
 
 from runner import REPOSITORY, PosixTool, WineTool  # noqa: E402
+
+
+# Under an emulator the tool can start no program of its own kind, and is not this machine's kind.
+NATIVE_ONLY = re.compile(r"test_verify\.py|test_run\w*\.py|test_the_machines_own_programs")
 
 
 def pytest_addoption(parser):
@@ -31,7 +36,8 @@ def pytest_collection_modifyitems(config, items):
         left_out.add("browser")
 
     def applies(item):
-        return not left_out & {marker.name for marker in item.iter_markers()}
+        marks = {marker.name for marker in item.iter_markers()}
+        return not left_out & (marks | {"native"} if NATIVE_ONLY.search(item.nodeid) else marks)
 
     config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
     items[:] = filter(applies, items)

@@ -67,6 +67,25 @@ def test_main_job_in_a_bare_root(unpacked, old_root):
     assert [result["cuda_error"] for result in file["results"]] == [0, 209]
 
 
+def test_watching_a_program_on_that_glibc(unpacked, toolchain, old_root):
+    """The library that watches is loaded into the program, so it must keep to the floor too."""
+    shutil.copy(unpacked / "bin/fatinspect", old_root)
+    (old_root / "tmp").mkdir()
+    (old_root / "main.c").write_text("int main(void) { return 0; }\n")
+    run(toolchain / "bin/cc", "main.c", "-o", "app", cwd=old_root)
+    enter(
+        old_root,
+        "/fatinspect",
+        "--json",
+        "--output=/run.json",
+        "--run",
+        "--",
+        "/app",
+        TMPDIR="/tmp",
+    )
+    assert json.loads((old_root / "run.json").read_text())["run"]["driver_watched"]
+
+
 def test_the_static_library_links_and_runs_on_that_glibc(unpacked, toolchain, old_root, tmp_path):
     search = {"PKG_CONFIG_PATH": unpacked / "lib/pkgconfig"}
     flags = run("pkg-config", "--cflags", "--libs", "fatbin-static", **search).split()

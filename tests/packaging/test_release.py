@@ -83,7 +83,7 @@ COMMANDS = [
     "hosts/libsm90.so",
     "--gpu 8.0 --driver 550 hosts/libmixed.so hosts/app.exe programs/ptx80",
     "--gpu H100 --jit off --strict hosts",
-    "--deep --containers --kernels --sizes containers/kernels.fatbin hosts/gnu.a",
+    "--deep --images --kernels --sizes containers/kernels.fatbin hosts/gnu.a",
     "--require sm_80,sm_75 --exact --max-size 100 hosts/libmixed.so",
     "--diff hosts/libsm80.so hosts/libsm90.so",
     "--machine ../machines/hopper-and-pascal.csv programs/both80",
