@@ -104,14 +104,27 @@ static void add_file(struct list *paths, HANDLE file)
 	CloseHandle(file);
 }
 
-static size_t place_of(const struct list *debuggees, DWORD pid)
+static struct debuggee *debuggee_of(struct list *debuggees, DWORD pid)
 {
-	size_t place = 0;
+	struct debuggee *debuggee;
 
-	while (place < debuggees->count &&
-	       ((const struct debuggee *)debuggees->items[place])->pid != pid)
-		place++;
-	return place;
+	for (size_t i = 0; i < debuggees->count; i++) {
+		debuggee = debuggees->items[i];
+		if (debuggee->pid == pid)
+			return debuggee;
+	}
+	debuggee = zeroed(1, sizeof(*debuggee));
+	debuggee->pid = pid;
+	list_add(debuggees, debuggee);
+	return debuggee;
+}
+
+static void forget_debuggee(struct list *debuggees, struct debuggee *debuggee)
+{
+	for (size_t i = 0; i < debuggees->count; i++)
+		if (debuggees->items[i] == debuggee)
+			debuggees->items[i] = debuggees->items[--debuggees->count];
+	free(debuggee);
 }
 
 /* Only those that would not have happened without a debugger are swallowed. */
@@ -133,15 +146,9 @@ static DWORD answer_exception(struct debuggee *debuggee, const EXCEPTION_DEBUG_I
 
 static void take_event(struct session *session, const DEBUG_EVENT *event)
 {
-	struct list *debuggees = &session->debuggees;
-	size_t place = place_of(debuggees, event->dwProcessId);
+	struct debuggee *debuggee = debuggee_of(&session->debuggees, event->dwProcessId);
 	DWORD answer = DBG_CONTINUE;
-	struct debuggee *debuggee;
 
-	if (place == debuggees->count)
-		list_add(debuggees, zeroed(1, sizeof(*debuggee)));
-	debuggee = debuggees->items[place];
-	debuggee->pid = event->dwProcessId;
 	switch (event->dwDebugEventCode) {
 	case CREATE_PROCESS_DEBUG_EVENT:
 		add_file(&session->paths, event->u.CreateProcessInfo.hFile);
@@ -153,8 +160,7 @@ static void take_event(struct session *session, const DEBUG_EVENT *event)
 		answer = answer_exception(debuggee, &event->u.Exception);
 		break;
 	case EXIT_PROCESS_DEBUG_EVENT:
-		debuggees->items[place] = debuggees->items[--debuggees->count];
-		free(debuggee);
+		forget_debuggee(&session->debuggees, debuggee);
 		break;
 	default:
 		break;
