@@ -116,11 +116,9 @@ static bool is_about_code(int error)
 }
 
 /* A kernel of a library is loaded onto a GPU at its first launch there. */
-static void after_launch(const struct call *call, int result)
+static void launch_failed(const struct call *call, int result)
 {
-	if (!result)
-		note_progress();
-	else if (is_about_code(result))
+	if (is_about_code(result))
 		after_lookup(call, result);
 }
 
@@ -176,9 +174,9 @@ static const struct watched_function driver_functions[] = {
 	{ "cuModuleGetFunction", .after = after_lookup, .subject = 1, .symbol = 2,
 	  .gives_handle = true },
 	{ "cuModuleGetGlobal", .after = after_lookup, .subject = 2, .symbol = 3 },
-	{ "cuLaunchKernel", .after = after_launch },
-	{ "cuLaunchCooperativeKernel", .after = after_launch },
-	{ "cuLaunchKernelEx", .after = after_launch, .subject = 1 },
+	{ "cuLaunchKernel", .failed = launch_failed, .succeeded = note_progress },
+	{ "cuLaunchCooperativeKernel", .failed = launch_failed, .succeeded = note_progress },
+	{ "cuLaunchKernelEx", .failed = launch_failed, .succeeded = note_progress, .subject = 1 },
 };
 
 const struct watched_function *driver_function(const char *name)

@@ -23,27 +23,49 @@ static struct {
 
 static atomic_size_t slots_used;
 
-__attribute__((noinline)) static void *forward(size_t slot, struct call *call)
+static hooked_function *real_of(size_t slot)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	hooked_function *real = (hooked_function *)slots[slot].real;
-	void *const *a = call->arguments;
+	return (hooked_function *)slots[slot].real;
+}
 
-	call->function = slots[slot].function;
-	if (call->function->before)
-		call->function->before(call);
-	call->returned = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
-	if (call->function->after)
-		call->function->after(call, (int)(intptr_t)call->returned);
-	return call->returned;
+__attribute__((noinline)) static void *forward(PARAMETERS, size_t slot, const void *caller)
+{
+	struct call call = { slots[slot].function, caller, { ARGUMENTS }, NULL };
+
+	if (call.function->before)
+		call.function->before(&call);
+	call.returned = real_of(slot)(ARGUMENTS);
+	if (call.function->after)
+		call.function->after(&call, (int)(intptr_t)call.returned);
+	return call.returned;
+}
+
+__attribute__((noinline)) static void report_failure(size_t slot, void *a, void *b, int result)
+{
+	slots[slot].function->failed(&(struct call){ slots[slot].function, NULL, { a, b }, NULL },
+				     result);
+}
+
+/* For launches, where writing down each call would cost 1% of their time. */
+__attribute__((always_inline)) static inline void *forward_quickly(PARAMETERS, size_t slot)
+{
+	void *returned = real_of(slot)(ARGUMENTS);
+
+	if ((int)(intptr_t)returned)
+		report_failure(slot, a, b, (int)(intptr_t)returned);
+	else if (slots[slot].function->succeeded)
+		slots[slot].function->succeeded();
+	return returned;
 }
 
 /* clang-format off */
 #define DEFINE(n) \
 	static void *hook_##n(PARAMETERS) \
 	{ \
-		return forward(0##n, &(struct call){ .caller = __builtin_return_address(0), \
-						     .arguments = { ARGUMENTS } }); \
+		if (slots[0##n].function->failed) \
+			return forward_quickly(ARGUMENTS, 0##n); \
+		return forward(ARGUMENTS, 0##n, __builtin_return_address(0)); \
 	}
 #define NAME(n) hook_##n,
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)

@@ -21,10 +21,9 @@ static void before_register_kernel(const struct call *call)
 		add_handle(call->arguments[1], unit->origin, call->arguments[3]);
 }
 
-static void after_use(const struct call *call, int result)
+static void use_failed(const struct call *call, int result)
 {
-	const struct handle *kernel =
-		result ? find_handle(call->arguments[call->function->subject]) : NULL;
+	const struct handle *kernel = find_handle(call->arguments[call->function->subject]);
 
 	if (kernel && kernel->origin && kernel->origin->registered && has_nameless_refusal())
 		note_refusal(call->function->name, result, kernel->origin, kernel->symbol,
@@ -34,12 +33,12 @@ static void after_use(const struct call *call, int result)
 static const struct watched_function functions[] = {
 	{ "__cudaRegisterFatBinary", .after = after_register_unit },
 	{ "__cudaRegisterFunction", .before = before_register_kernel },
-	{ "cudaLaunchKernel", .after = after_use },
-	{ "cudaLaunchCooperativeKernel", .after = after_use },
-	{ "cudaLaunchKernelExC", .after = after_use, .subject = 1 },
-	{ "cudaFuncSetAttribute", .after = after_use },
-	{ "cudaFuncGetAttributes", .after = after_use, .subject = 1 },
-	{ "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", .after = after_use,
+	{ "cudaLaunchKernel", .failed = use_failed },
+	{ "cudaLaunchCooperativeKernel", .failed = use_failed },
+	{ "cudaLaunchKernelExC", .failed = use_failed, .subject = 1 },
+	{ "cudaFuncSetAttribute", .failed = use_failed },
+	{ "cudaFuncGetAttributes", .failed = use_failed, .subject = 1 },
+	{ "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", .failed = use_failed,
 	  .subject = 1 },
 };
 

@@ -114,6 +114,10 @@ struct watched_function {
 	const char *name;
 	void (*before)(const struct call *call);
 	void (*after)(const struct call *call, int result);
+	/* In place of those, for functions that are called often. The call has two arguments only.
+	 */
+	void (*failed)(const struct call *call, int result);
+	void (*succeeded)(void);
 	/* Which arguments are the image, path or handle, and the name of a kernel or variable. */
 	unsigned char subject;
 	unsigned char symbol; /* 0 if none is */
