@@ -1,9 +1,11 @@
-#include "common/os.h"
+#include "common/console.h"
 
 #include <locale.h>
 #include <malloc.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "common/os.h"
 
 void os_start(int argc, char **argv, struct list *arguments)
 {
@@ -38,11 +40,16 @@ bool os_is_terminal(FILE *stream)
 	return isatty(fileno(stream));
 }
 
-size_t os_terminal_columns(void)
+size_t console_columns(FILE *stream)
 {
 	struct winsize size;
 
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+	return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+FILE *console_open_file(const char *path)
+{
+	return fopen(path, "we");
 }
 
 void os_print(FILE *stream, const char *text, size_t size)

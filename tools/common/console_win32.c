@@ -6,6 +6,8 @@
 #include <shellapi.h>
 #include <wchar.h>
 
+#include "common/console.h"
+
 #define CONSOLE_CHUNK 4096
 
 static bool has_wildcard(const char *text)
@@ -89,7 +91,7 @@ void os_setenv(const char *name, const char *value)
 
 static HANDLE console_of(FILE *stream, CONSOLE_SCREEN_BUFFER_INFO *info)
 {
-	HANDLE handle = GetStdHandle(stream == stdout ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+	HANDLE handle = (HANDLE)_get_osfhandle(_fileno(stream));
 
 	return GetFileType(handle) == FILE_TYPE_CHAR && GetConsoleScreenBufferInfo(handle, info)
 		       ? handle
@@ -103,11 +105,20 @@ bool os_is_terminal(FILE *stream)
 	return console_of(stream, &info) != NULL;
 }
 
-size_t os_terminal_columns(void)
+size_t console_columns(FILE *stream)
 {
 	CONSOLE_SCREEN_BUFFER_INFO info;
 
-	return console_of(stdout, &info) ? (size_t)info.dwSize.X : 0;
+	return console_of(stream, &info) ? (size_t)info.dwSize.X : 0;
+}
+
+FILE *console_open_file(const char *path)
+{
+	wchar_t *wide = to_wide(path);
+	FILE *file = _wfopen(wide, L"wbN");
+
+	free(wide);
+	return file;
 }
 
 /* Consoles before Windows 10 take colours as attributes only. */

@@ -51,3 +51,38 @@ char *demangle(const char *symbol)
 	free(name);
 	return result;
 }
+
+/* Puts "..." in place of what stands between the outermost pairs of two brackets. */
+static char *without_inside(char *name, char open, char close)
+{
+	char *shorter = zeroed(3 * strlen(name) + 1, 1);
+	char *out = shorter;
+	size_t depth = 0;
+
+	for (const char *c = name; *c; c++) {
+		if (*c == close && depth && !--depth && c[-1] != open)
+			out = (char *)memset(out, '.', 3) + 3;
+		if (!depth)
+			*out++ = *c;
+		depth += *c == open;
+	}
+	free(name);
+	return shorter;
+}
+
+char *short_source_name(const char *symbol, size_t longest)
+{
+	char *name = demangle(symbol);
+	size_t length = longest - strlen("...");
+
+	if (strlen(name) > longest)
+		name = without_inside(name, '(', ')');
+	if (strlen(name) > longest)
+		name = without_inside(name, '<', '>');
+	if (strlen(name) > longest) {
+		while (length && (name[length] & 0xc0) == 0x80)
+			length--;
+		memcpy(name + length, "...", sizeof("..."));
+	}
+	return name;
+}

@@ -5,17 +5,41 @@
 
 #include <fatbin.h>
 
+#include "common/console.h"
 #include "common/os.h"
 
 #define QUIET_MILLISECONDS 1000
 #define PROGRESS_INTERVAL 100
 #define PROGRESS_WIDTH 60
 #define WIDEST_TEXT 100
+#define NARROWEST_TEXT 30
 
+static FILE *destination; /* NULL for standard output */
 static bool coloured;
 static bool has_spoken;
 static atomic_bool progress_shown;
 static atomic_uint_least64_t next_progress;
+
+static FILE *report_stream(void)
+{
+	return destination ? destination : stdout;
+}
+
+void report_to_standard_error(void)
+{
+	destination = stderr;
+}
+
+bool report_to_file(const char *path)
+{
+	destination = console_open_file(path);
+	return destination != NULL;
+}
+
+bool report_is_on_terminal(void)
+{
+	return os_is_terminal(report_stream());
+}
 
 void use_colour(bool wanted)
 {
@@ -75,7 +99,7 @@ void say_verbatim(const char *text, size_t size)
 {
 	clear_progress();
 	has_spoken = true;
-	os_print(stdout, text, size);
+	os_print(report_stream(), text, size);
 }
 
 static void say_safely(const char *text)
@@ -106,10 +130,10 @@ void say_in(enum colour colour, size_t padded_width, const char *text)
 
 	clear_progress();
 	if (coloured && colour)
-		put(stdout, codes[colour]);
+		put(report_stream(), codes[colour]);
 	say_safely(text);
 	if (coloured && colour)
-		put(stdout, codes[PLAIN]);
+		put(report_stream(), codes[PLAIN]);
 	if (width < padded_width)
 		say("%*s", (int)(padded_width - width), "");
 }
@@ -125,27 +149,64 @@ void start_paragraph(void)
 		end_line();
 }
 
+size_t report_width(void)
+{
+	static size_t width;
+
+	if (!width) {
+		size_t columns = console_columns(report_stream());
+
+		/* Some consoles start a new line by themselves when the last column is filled. */
+		width = columns && columns <= WIDEST_TEXT ? columns - 1 : WIDEST_TEXT;
+	}
+	return width;
+}
+
+/* The bytes of printable text that go on one line: whole words, unless one alone is too long. */
+static size_t line_length(const char *text, size_t indent)
+{
+	size_t room =
+		report_width() > indent + NARROWEST_TEXT ? report_width() - indent : NARROWEST_TEXT;
+	size_t words = 0;
+	size_t length = 0;
+
+	for (; text[length]; length++) {
+		if (text[length] == ' ')
+			words = length;
+		if ((text[length] & 0xc0) != 0x80 && !room--)
+			return words ? words : length;
+	}
+	return length;
+}
+
+static size_t wrap(size_t indent, const char *text, bool print)
+{
+	char *shown = printable(text);
+	const char *rest = shown;
+	size_t lines = 0;
+
+	do {
+		size_t length = line_length(rest, indent);
+
+		if (print) {
+			say("%*s%.*s", lines ? (int)indent : 0, "", (int)length, rest);
+			end_line();
+		}
+		rest += length + strspn(rest + length, " ");
+		lines++;
+	} while (*rest);
+	free(shown);
+	return lines;
+}
+
 void say_wrapped(size_t indent, const char *text)
 {
-	size_t columns = os_terminal_columns();
-	size_t room = (columns < WIDEST_TEXT ? columns : WIDEST_TEXT) - 1 - indent;
+	wrap(indent, text, true);
+}
 
-	while (columns > indent + 20 && strlen(text) > room) {
-		size_t length = room;
-
-		while (length && text[length] != ' ')
-			length--;
-		if (!length)
-			length = strcspn(text, " ");
-		if (!text[length])
-			break;
-		say("%.*s", (int)length, text);
-		end_line();
-		say("%*s", (int)indent, "");
-		text += length + 1;
-	}
-	say_safely(text);
-	end_line();
+size_t count_wrapped_lines(size_t indent, const char *text)
+{
+	return wrap(indent, text, false);
 }
 
 void complain(const char *format, ...)
@@ -159,7 +220,7 @@ void complain(const char *format, ...)
 	va_end(arguments);
 	shown = printable(text);
 	clear_progress();
-	fflush(stdout);
+	fflush(report_stream());
 	put(stderr, program_name);
 	put(stderr, ": ");
 	put(stderr, shown);
@@ -190,7 +251,7 @@ bool finish_output(void)
 	bool written;
 
 	clear_progress();
-	written = fflush(stdout) == 0 && !ferror(stdout);
+	written = fflush(report_stream()) == 0 && !ferror(report_stream());
 	os_keep_window();
 	return written;
 }

@@ -12,6 +12,15 @@ enum colour {
 	RED,
 };
 
+/* The report goes to standard output, unless one of these is called before anything is said. */
+void report_to_standard_error(void);
+
+/* False, with errno set, if the file cannot be written. */
+bool report_to_file(const char *path);
+
+/* Whether the report goes to a terminal, which decides on colour unless the user does. */
+bool report_is_on_terminal(void);
+
 void use_colour(bool wanted);
 
 /* A copy in which control characters and bytes that are not UTF-8 are written as \xNN. */
@@ -27,8 +36,14 @@ void end_line(void);
 /* Starts a new part of the report, with an empty line unless it is the first. */
 void start_paragraph(void);
 
-/* Prints text and ends the line. On a terminal, long text continues at the indent. */
+/* The widest line of a report: 100 columns, or less on a narrow terminal. */
+size_t report_width(void);
+
+/* Prints text from the column of the indent, where long text also continues, and ends the line. */
 void say_wrapped(size_t indent, const char *text);
+
+/* How many lines that takes. */
+size_t count_wrapped_lines(size_t indent, const char *text);
 
 /* For JSON and the help, which need no escaping. */
 void say_verbatim(const char *text, size_t size);

@@ -1,0 +1,39 @@
+/* The parts of a summary. Each adds rows that it reads from the document's root. */
+#ifndef FATINSPECT_SUMMARY_H
+#define FATINSPECT_SUMMARY_H
+
+#include "report/outline.h"
+
+/* summary_answer.c */
+void outline_answers(struct outline *outline, const json_t *root);
+void outline_machine(struct outline *outline, const json_t *root);
+
+/* summary_range.c: the GPUs that the files run on, when none is at hand. */
+void outline_ranges(struct outline *outline, const json_t *root);
+
+/* summary_problems.c */
+void outline_problems(struct outline *outline, const json_t *root);
+
+/* Rows for remedies that the outline does not have yet. Only builders are told how to rebuild. */
+void outline_remedies(struct outline *outline, const json_t *remedies, enum rank rank,
+		      bool for_builders);
+
+/* Whether a file came from pip or conda, whose users do not build it. */
+bool is_prebuilt(const json_t *root, const json_t *file);
+
+/* summary_remarks.c: cautions, what the driver will compile, notes, and what was not checked. */
+void outline_remarks(struct outline *outline, const json_t *root);
+
+/* summary_files.c */
+void outline_table(struct outline *outline, const json_t *root, bool all_files);
+void outline_inventory(struct outline *outline, const json_t *root, bool all_files);
+
+/* summary_guide.c: what serves the GPUs. */
+void outline_guide(struct outline *outline, const json_t *root);
+
+/* summary_checks.c: --diff, --verify and the gate. */
+void outline_diff(struct outline *outline, const json_t *root);
+void outline_verification(struct outline *outline, const json_t *root);
+void outline_gate(struct outline *outline, const json_t *root);
+
+#endif

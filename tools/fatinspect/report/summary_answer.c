@@ -1,0 +1,90 @@
+/* The answer for each GPU, and what is known of the machine. */
+#include "report/summary.h"
+
+#define WIDEST_GPU_TITLE 60
+
+static char *oldest_driver_text(const json_t *device)
+{
+	if (!is_loading(device) || !flag_field(device, "driver_assumed") ||
+	    !field(device, "oldest_driver"))
+		return NULL;
+	return text_of("The oldest driver that will do is %s (CUDA %s).",
+		       text_field(device, "oldest_driver"),
+		       text_field(device, "oldest_driver_cuda"));
+}
+
+static char *numbered_title(const json_t *root, const json_t *device)
+{
+	char *title = gpu_title(device);
+	char *shown = end_of_text(title, WIDEST_GPU_TITLE);
+
+	free(title);
+	title = count_of(root, "devices") > 1
+			? text_of("GPU %llu  %s: ", number_field(device, "number"), shown)
+			: text_of("%s: ", shown);
+	free(shown);
+	return title;
+}
+
+static void add_indented(struct outline *outline, enum rank rank, size_t indent, char *text)
+{
+	if (text)
+		add_cell(add_row(outline, rank, text), PLAIN, indent, "");
+}
+
+static void outline_platforms(struct outline *outline, const json_t *root, size_t gpu,
+			      size_t indent)
+{
+	const json_t *platform;
+
+	FOR_EACH (platform, field(root, "platforms")) {
+		struct row *row = add_row(outline, RANK_FIRST, NULL);
+		char *name = end_of_text(text_field(platform, "name"), WIDEST_GPU_TITLE);
+
+		append(&name, ": ");
+		row->noun = "platform";
+		add_cell(row, PLAIN, indent, "");
+		add_cell(row, PLAIN, 0, name);
+		add_verdict_cell(row, 0, look_of(item_of(platform, "results", gpu)));
+		free(name);
+	}
+}
+
+void outline_answers(struct outline *outline, const json_t *root)
+{
+	size_t indent = count_of(root, "devices") > 1 ? strlen("GPU 0  ") : 2;
+	const json_t *device;
+
+	add_paragraph(outline);
+	FOR_EACH (device, field(root, "devices")) {
+		struct row *row = add_row(outline, RANK_ANSWER, NULL);
+		char *title = numbered_title(root, device);
+
+		add_cell(row, BOLD, 0, title);
+		add_verdict_cell(row, 0, look_of(device));
+		free(title);
+		if (repeats_a_gpu(root, device_index))
+			continue;
+		add_indented(outline, RANK_ANSWER, indent, gpu_details(device));
+		add_indented(outline, RANK_FIRST, indent, oldest_driver_text(device));
+		outline_platforms(outline, root, device_index, indent);
+	}
+}
+
+void outline_machine(struct outline *outline, const json_t *root)
+{
+	const json_t *item;
+
+	if (field(root, "notice"))
+		add_row(outline, RANK_ANSWER, copy_of(text_field(root, "notice")));
+	FOR_EACH (item, field(root, "notes"))
+		add_row(outline, RANK_FIRST, copy_of(json_string_value(item)))->noun = "note";
+	FOR_EACH (item, field(root, "hidden_devices")) {
+		const char *name = text_field(item, "name");
+		char *text = text_of("Installed, but not shown by CUDA: %s", name ? name : "a GPU");
+
+		if (field(item, "cc"))
+			append(&text, ", compute capability %s", text_field(item, "cc"));
+		add_row(outline, RANK_FIRST, text)->noun = "note";
+	}
+}

@@ -1,0 +1,232 @@
+/* The table of packages and files by GPUs, and the list of what files hold. */
+#include "report/summary.h"
+
+#define WIDEST_LABEL 44
+#define WIDEST_COLUMN 24
+#define MOST_TABLE_ROWS 16
+#define MOST_IN_SMALL_INVENTORY 8
+
+struct entry {
+	char *label;
+	const json_t *results;
+	int gravity;
+	size_t position;
+};
+
+/* A library is known by its name. Its path is given where it is to blame. */
+static char *label_of_file(const json_t *file, size_t width)
+{
+	return field(file, "needed_by") ? end_of_text(base_name(text_field(file, "path")), width)
+					: short_path(file, width);
+}
+
+/* Takes the label over. */
+static void add_entry(struct list *entries, char *label, const json_t *results)
+{
+	struct entry *entry = zeroed(1, sizeof(*entry));
+	const json_t *result;
+
+	*entry = (struct entry){ end_of_text(label, WIDEST_LABEL), results, 0, entries->count };
+	FOR_EACH (result, results)
+		if (look_of(result)->gravity > entry->gravity)
+			entry->gravity = look_of(result)->gravity;
+	list_add(entries, entry);
+	free(label);
+}
+
+static void free_entry(void *entry)
+{
+	free(((struct entry *)entry)->label);
+	free(entry);
+}
+
+static int compare_worst_first(const void *left, const void *right)
+{
+	const struct entry *a = *(const struct entry *const *)left;
+	const struct entry *b = *(const struct entry *const *)right;
+
+	if (a->gravity != b->gravity)
+		return b->gravity - a->gravity;
+	return a->position < b->position ? -1 : 1;
+}
+
+static bool ever_counts(const json_t *file)
+{
+	const json_t *result;
+
+	FOR_EACH (result, field(file, "results"))
+		if (flag_field(result, "counts"))
+			return true;
+	return false;
+}
+
+static void list_entries(const json_t *root, bool all_files, struct list *entries)
+{
+	const json_t *item;
+
+	FOR_EACH (item, field(root, "packages"))
+		if (!field_is(item, "nature", "host"))
+			add_entry(entries, package_title(item), field(item, "results"));
+	FOR_EACH (item, field(root, "files"))
+		if (!field(item, "package") &&
+		    (all_files || (is_worth_a_row(item) && ever_counts(item))))
+			add_entry(entries, label_of_file(item, WIDEST_LABEL),
+				  field(item, "results"));
+}
+
+static size_t widest_label(const struct list *entries, size_t count)
+{
+	size_t widest = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t width = width_of(((const struct entry *)entries->items[i])->label);
+
+		widest = width > widest ? width : widest;
+	}
+	return widest;
+}
+
+/* Adds the columns from one GPU on that fit beside each other, and returns the next GPU. */
+static size_t outline_columns(struct outline *outline, const json_t *root,
+			      const struct list *entries, size_t count, size_t first)
+{
+	size_t taken = widest_label(entries, count) + 2;
+	size_t heading = outline->rows.count;
+	size_t gpu = first;
+
+	add_paragraph(outline);
+	add_cell(add_row(outline, RANK_ANSWER, NULL), PLAIN, taken, "");
+	for (size_t i = 0; i < count; i++)
+		add_cell(add_row(outline, RANK_ANSWER, NULL), PLAIN, taken,
+			 ((const struct entry *)entries->items[i])->label);
+	for (; gpu < count_of(root, "devices"); gpu++) {
+		char *name = gpu_short_title(item_of(root, "devices", gpu));
+		char *title = end_of_text(name, WIDEST_COLUMN);
+		size_t width = width_of(title) > WIDEST_VERDICT ? width_of(title) : WIDEST_VERDICT;
+		bool is_shown = !repeats_a_gpu(root, gpu);
+		bool fits = gpu == first || taken + width <= report_width();
+
+		if (is_shown && fits) {
+			add_cell(outline->rows.items[heading], BOLD, width + 2, title);
+			for (size_t i = 0; i < count; i++)
+				add_verdict_cell(
+					outline->rows.items[heading + 1 + i], width + 2,
+					look_of(json_array_get(
+						((const struct entry *)entries->items[i])->results,
+						gpu)));
+			taken += width + 2;
+		}
+		free(title);
+		free(name);
+		if (is_shown && !fits)
+			break;
+	}
+	return gpu;
+}
+
+void outline_table(struct outline *outline, const json_t *root, bool all_files)
+{
+	struct list entries = { 0 };
+	size_t count;
+
+	list_entries(root, all_files, &entries);
+	count = entries.count;
+	if (count > MOST_TABLE_ROWS && !outline->is_complete) {
+		list_sort(&entries, compare_worst_first);
+		count = MOST_TABLE_ROWS;
+	}
+	for (size_t gpu = 0; count && gpu < count_of(root, "devices");)
+		gpu = outline_columns(outline, root, &entries, count, gpu);
+	if (count < entries.count)
+		add_row(outline, RANK_ANSWER,
+			text_of("and %llu more that fare no worse; --verbose shows them.",
+				(unsigned long long)(entries.count - count)));
+	list_clear(&entries, free_entry);
+}
+
+/* How far each file is from one that was named or found. Files come after those that need them. */
+static size_t *find_depths(const json_t *files)
+{
+	size_t *depths = zeroed(json_array_size(files), sizeof(*depths));
+	json_t *by_path = json_object();
+	const json_t *file;
+	size_t user;
+
+	FOR_EACH (file, files) {
+		if (field(file, "needed_by"))
+			depths[file_index] = map_get(by_path, text_field(file, "needed_by"), &user)
+						     ? depths[user] + 1
+						     : 1;
+		map_set(by_path, text_field(file, "path"), file_index);
+	}
+	json_decref(by_path);
+	return depths;
+}
+
+static char *tree_label(const json_t *file, size_t depth, bool is_complete)
+{
+	size_t indent = 2 * (depth < WIDEST_LABEL / 4 ? depth : WIDEST_LABEL / 4);
+	char *name = is_complete ? copy_of(depth ? base_name(text_field(file, "path"))
+						 : text_field(file, "path"))
+				 : label_of_file(file, WIDEST_LABEL - indent);
+	char *label = text_of("%*s%s  ", (int)indent, "", name);
+
+	free(name);
+	return label;
+}
+
+static char *contents_and_need(const json_t *file, bool is_complete)
+{
+	char *text = file_contents(file);
+
+	if (is_complete && field(file, "need") && !field_is(file, "need", "core"))
+		append(&text, "; %s", text_field(file, "need"));
+	if (is_complete && field(file, "need_reason"))
+		append(&text, ": %s", text_field(file, "need_reason"));
+	return text;
+}
+
+void outline_inventory(struct outline *outline, const json_t *root, bool all_files)
+{
+	const json_t *files = field(root, "files");
+	bool is_complete = outline->is_complete || all_files;
+	bool has_verdicts = count_of(root, "devices") == 1 && json_array_size(files) > 1;
+	bool is_small = json_array_size(files) <= MOST_IN_SMALL_INVENTORY;
+	size_t first = outline->rows.count;
+	size_t *depths = find_depths(files);
+	const json_t *file;
+	size_t widest = 0;
+
+	add_paragraph(outline);
+	FOR_EACH (file, files) {
+		const json_t *result = item_of(file, "results", 0);
+		bool is_named = field_is(file, "origin", "named");
+		struct row *row;
+		char *label;
+
+		if (!is_complete && !is_named && (!is_small || field(file, "package")))
+			continue;
+		label = tree_label(file, depths[file_index], is_complete);
+		if (width_of(label) > WIDEST_LABEL + 2) {
+			label[strlen(label) - 2] = '\0';
+			add_cell(add_row(outline, RANK_ANSWER, NULL), PLAIN, 0, label);
+			*label = '\0';
+		}
+		row = add_row(outline,
+			      is_complete ? RANK_ANSWER
+			      : is_named  ? RANK_FURTHER
+					  : RANK_DETAIL,
+			      contents_and_need(file, outline->is_complete));
+		row->noun = "file";
+		add_cell(row, PLAIN, 0, label);
+		if (has_verdicts)
+			add_cell(row, look_of(result)->colour, WIDEST_VERDICT + 2,
+				 look_of(result)->gravity ? look_of(result)->word : "");
+		widest = width_of(label) > widest ? width_of(label) : widest;
+		free(label);
+	}
+	for (size_t i = first; i < outline->rows.count; i++)
+		((struct cell *)((struct row *)outline->rows.items[i])->cells.items[0])->width =
+			widest > 2 ? widest : 2;
+	free(depths);
+}

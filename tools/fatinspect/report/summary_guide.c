@@ -1,0 +1,77 @@
+#include "report/summary.h"
+
+static void add_text(struct outline *outline, const char *label, const char *text)
+{
+	if (text && *text)
+		add_labelled_row(outline, RANK_ANSWER, label, copy_of(text));
+}
+
+static void add_flags(struct outline *outline, const char *flags)
+{
+	if (flags)
+		add_labelled_row(outline, RANK_ANSWER, "Build", copy_of("Give nvcc:"))->command =
+			copy_of(flags);
+}
+
+static void add_heading(struct outline *outline, const char *title)
+{
+	add_paragraph(outline);
+	add_cell(add_row(outline, RANK_ANSWER, NULL), BOLD, 0, title);
+}
+
+static void outline_gpu(struct outline *outline, const json_t *device, const json_t *entry)
+{
+	const char *best = text_field(entry, "best_toolkit");
+	char *title = gpu_title(entry);
+	const json_t *step;
+
+	add_heading(outline, title);
+	free(title);
+	if (device)
+		add_cell(add_row(outline, RANK_ANSWER, gpu_details(device)), PLAIN, 2, "");
+	add_text(outline, "Toolkits", text_field(field(entry, "toolkits"), "text"));
+	if (best && device && !flag_field(device, "driver_assumed"))
+		add_labelled_row(outline, RANK_ANSWER, "",
+				 text_of("With this driver, take CUDA %s.", best));
+	add_text(outline, "Drivers", text_field(field(entry, "drivers"), "text"));
+	if (field_is(entry, "driver_fit", "too-old"))
+		add_text(outline, "Caution",
+			 "This driver is older than the GPU, and cannot run it.");
+	if (field_is(entry, "driver_fit", "too-new"))
+		add_text(outline, "Caution", "This driver no longer supports the GPU.");
+	add_flags(outline, text_field(entry, "flag"));
+	FOR_EACH (step, field(entry, "pytorch"))
+		add_labelled_row(outline, RANK_ANSWER, step_index ? "" : "PyTorch",
+				 copy_of(text_field(step, "text")))
+			->command =
+			field(step, "command") ? copy_of(text_field(step, "command")) : NULL;
+}
+
+void outline_guide(struct outline *outline, const json_t *root)
+{
+	const json_t *guide = field(root, "describe");
+	bool has_devices = count_of(root, "devices") == count_of(guide, "gpus");
+	const json_t *item;
+	size_t models = 0;
+
+	if (!guide)
+		return;
+	FOR_EACH (item, field(guide, "gpus")) {
+		if (has_devices && repeats_a_gpu(root, item_index))
+			continue;
+		outline_gpu(outline, has_devices ? item_of(root, "devices", item_index) : NULL,
+			    item);
+		models++;
+	}
+	if (models > 1) {
+		add_heading(outline, "These GPUs together");
+		add_text(outline, "Toolkits", text_field(field(guide, "toolkits"), "text"));
+		add_text(outline, "Drivers", text_field(field(guide, "drivers"), "text"));
+		add_flags(outline, text_field(guide, "flags"));
+	}
+	FOR_EACH (item, field(guide, "warnings"))
+		add_text(outline, "Caution", json_string_value(item));
+	add_paragraph(outline);
+	add_row(outline, RANK_ANSWER,
+		text_of("This is as of %s.", text_field(guide, "catalog_date")));
+}

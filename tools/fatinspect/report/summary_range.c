@@ -1,0 +1,103 @@
+#include "report/summary.h"
+
+#define WIDEST_TITLE 90
+
+/* The GPUs with one verdict. Failures on the oldest ones are summed up rather than listed. */
+static char *list_gpus(const json_t *root, const json_t *runs_on, const char *verdict)
+{
+	bool is_among_oldest = strcmp(verdict, "fails") == 0;
+	json_t *ccs = json_array();
+	bool has_oldest = false;
+	char *text = NULL;
+	const char *cc;
+	json_t *value;
+	char *listed;
+
+	json_object_foreach ((json_t *)runs_on, cc, value) {
+		bool matches = strcmp(json_string_value(value), verdict) == 0;
+
+		if (is_among_oldest && !matches && has_oldest)
+			append(&text, "all before %s", cc);
+		is_among_oldest &= matches;
+		has_oldest |= is_among_oldest;
+		if (matches && !is_among_oldest)
+			json_array_append_new(ccs, json_string(cc));
+	}
+	if (is_among_oldest && has_oldest)
+		append(&text, "every GPU");
+	listed = generations_text(root, ccs);
+	if (listed)
+		append(&text, "%s%s", text ? ", " : "", listed);
+	free(listed);
+	json_decref(ccs);
+	return text;
+}
+
+static bool has_any_verdict(const json_t *runs_on)
+{
+	const char *cc;
+	json_t *value;
+
+	json_object_foreach ((json_t *)runs_on, cc, value)
+		if (look_named(json_string_value(value))->gravity)
+			return true;
+	return false;
+}
+
+/* Takes the title over. */
+static void outline_range(struct outline *outline, const json_t *root, const json_t *runs_on,
+			  enum rank rank, char *title)
+{
+	static const char *const order[] = { "native", "jit", "unknown", "partial", "fails" };
+	struct row *row;
+
+	if (has_any_verdict(runs_on)) {
+		row = add_row(outline, rank, NULL);
+		add_cell(row, BOLD, 0, title);
+	}
+	for (size_t i = 0; i < COUNT(order); i++) {
+		char *text = list_gpus(root, runs_on, order[i]);
+
+		if (!text)
+			continue;
+		row = add_row(outline, RANK_ANSWER, text);
+		row->is_attached = true;
+		add_cell(row, PLAIN, 2, "");
+		add_verdict_cell(row, WIDEST_VERDICT + 2, look_named(order[i]));
+	}
+	free(title);
+}
+
+static char *title_of_all(const json_t *root)
+{
+	const json_t *first = item_of(root, "files", 0);
+
+	if (count_of(root, "packages") == 1 && field(first, "package"))
+		return package_title(item_of(root, "packages", 0));
+	if (count_of(root, "files") == 1)
+		return short_path(first, WIDEST_TITLE);
+	return copy_of("All files together");
+}
+
+void outline_ranges(struct outline *outline, const json_t *root)
+{
+	const json_t *item;
+
+	if (!has_any_verdict(field(root, "runs_on")))
+		return;
+	add_row(outline, RANK_ANSWER,
+		copy_of("By compute capability, with the newest driver for each (--gpu NAME tells "
+			"why):"));
+	add_paragraph(outline);
+	outline_range(outline, root, field(root, "runs_on"), RANK_ANSWER, title_of_all(root));
+	if (outline->is_complete && count_of(root, "packages") > 1)
+		FOR_EACH (item, field(root, "packages"))
+			outline_range(outline, root, field(item, "runs_on"), RANK_DETAIL,
+				      package_title(item));
+	if (!flag_field(root, "scanned") && count_of(root, "files") > 1)
+		FOR_EACH (item, field(root, "files"))
+			if (holds_device_code(item) &&
+			    !json_equal(field(item, "runs_on"), field(root, "runs_on")))
+				outline_range(outline, root, field(item, "runs_on"), RANK_DETAIL,
+					      short_path(item, WIDEST_TITLE));
+}

@@ -1,0 +1,294 @@
+/* What is worth knowing besides the problems. Remarks that several GPUs share are made once. */
+#include "report/summary.h"
+
+#define WIDEST_PATH 60
+#define MOST_NAMED 3
+#define MOST_UNFOUND 8
+
+struct remark {
+	const char *label;
+	const char *noun;
+	char *text;
+	const json_t *remedies;
+	bool for_builders;
+	struct list gpus; /* their short titles; empty if it is about none in particular */
+};
+
+struct remarks {
+	struct list list;
+	json_t *by_text;
+	const json_t *root;
+	const json_t *device; /* the one whose remarks are being gathered, or NULL */
+	size_t most_named;
+};
+
+/* Takes the text over. */
+static struct remark *add_remark(struct remarks *remarks, const char *label, const char *noun,
+				 char *text)
+{
+	struct remark *remark;
+	size_t index;
+
+	if (map_get(remarks->by_text, text, &index)) {
+		remark = remarks->list.items[index];
+		free(text);
+	} else {
+		remark = zeroed(1, sizeof(*remark));
+		*remark = (struct remark){ .label = label, .noun = noun, .text = text };
+		map_set(remarks->by_text, text, remarks->list.count);
+		list_add(&remarks->list, remark);
+	}
+	if (remarks->device &&
+	    (!remark->gpus.count || remark->gpus.items[remark->gpus.count - 1] != remarks->device))
+		list_add(&remark->gpus, (void *)remarks->device);
+	return remark;
+}
+
+static char *owner_title(const json_t *root, const json_t *file)
+{
+	const json_t *package = referent(root, "packages", field(file, "package"));
+
+	return package ? package_title(package) : copy_of(base_name(text_field(file, "path")));
+}
+
+static void gather_cautions(struct remarks *remarks, size_t gpu)
+{
+	const json_t *caution;
+
+	(void)gpu;
+	FOR_EACH (caution, field(remarks->device, "cautions")) {
+		const json_t *file = referent(remarks->root, "files", field(caution, "file"));
+		char *sentence =
+			with_source_names(text_field(caution, "text"), field(caution, "symbols"));
+		char *owner = file ? owner_title(remarks->root, file) : NULL;
+		bool is_plain = !owner || strstr(sentence, owner);
+		struct remark *remark = add_remark(remarks, "Caution", "caution",
+						   is_plain ? copy_of(sentence)
+							    : text_of("%s: %s", owner, sentence));
+
+		if (!remark->remedies)
+			remark->remedies = field(caution, "remedies");
+		remark->for_builders = !is_prebuilt(remarks->root, file);
+		free(owner);
+		free(sentence);
+	}
+}
+
+static void gather_compilation(struct remarks *remarks, size_t gpu)
+{
+	json_t *seen = json_object();
+	struct list owners = { 0 };
+	const json_t *file;
+
+	FOR_EACH (file, field(remarks->root, "files")) {
+		const json_t *result = item_of(file, "results", gpu);
+		char *owner;
+
+		if (!field_is(result, "verdict", "jit") || !flag_field(result, "counts"))
+			continue;
+		owner = owner_title(remarks->root, file);
+		if (map_add(seen, owner))
+			list_add(&owners, copy_of(owner));
+		free(owner);
+	}
+	if (owners.count && !field_is(remarks->device, "verdict", "fails")) {
+		char *names = some_names(&owners, remarks->most_named);
+
+		add_remark(
+			remarks, "JIT", "note",
+			text_of("The driver compiles code of %s for this GPU. The first start is "
+				"slower, by seconds to minutes; the driver then caches its work.",
+				names));
+		free(names);
+	}
+	list_clear(&owners, free);
+	json_decref(seen);
+}
+
+static void add_notes(struct remarks *remarks, const json_t *notes)
+{
+	const json_t *note;
+
+	FOR_EACH (note, notes)
+		add_remark(remarks, "Note", "note", copy_of(json_string_value(note)));
+}
+
+static bool has_caution(const json_t *result, const json_t *note)
+{
+	const json_t *caution;
+
+	FOR_EACH (caution, field(result, "cautions"))
+		if (json_equal(field(caution, "text"), note))
+			return true;
+	return false;
+}
+
+static void gather_notes(struct remarks *remarks, size_t gpu)
+{
+	const json_t *device = remarks->device;
+	const json_t *file;
+	const json_t *note;
+
+	/* Otherwise they have introduced the remedies. */
+	if (count_of(device, "culprits") || !count_of(device, "remedies"))
+		add_notes(remarks, field(device, "notes"));
+	FOR_EACH (file, field(remarks->root, "files")) {
+		const json_t *result = item_of(file, "results", gpu);
+
+		if (!field_is(file, "origin", "named") || !is_loading(result))
+			continue;
+		/* The first note of a file that needs JIT is on that. */
+		FOR_EACH (note, field(result, "notes"))
+			if ((note_index || !field_is(result, "verdict", "jit")) &&
+			    !has_caution(result, note))
+				add_remark(remarks, "Note", "note",
+					   copy_of(json_string_value(note)));
+	}
+}
+
+/* With no GPU there is no answer whose notes would say this. */
+static void gather_natures(struct remarks *remarks)
+{
+	static const char *const phrases[][2] = {
+		{ "cpu-only", "is a CPU-only build: it has no CUDA code, and uses no GPU" },
+		{ "rocm", "is built for AMD's GPUs (ROCm), not for NVIDIA's" },
+		{ "compiles", "compiles its kernels at run time" },
+	};
+	const json_t *package;
+
+	for (size_t i = 0; i < COUNT(phrases); i++) {
+		FOR_EACH (package, field(remarks->root, "packages")) {
+			char *text;
+
+			if (!field_is(package, "nature", phrases[i][0]))
+				continue;
+			text = package_title(package);
+			append(&text, " %s.", phrases[i][1]);
+			add_remark(remarks, "Note", "note", text);
+		}
+	}
+}
+
+/* Takes the names over. */
+static void add_unchecked(struct remarks *remarks, struct list *names, size_t most,
+			  const char *reason)
+{
+	char *text = some_names(names, remarks->most_named > most ? remarks->most_named : most);
+
+	append(&text, ": %s", reason);
+	if (names->count)
+		add_remark(remarks, "Unchecked", "unchecked item", copy_of(text));
+	list_clear(names, free);
+	free(text);
+}
+
+static void gather_unopened(struct remarks *remarks)
+{
+	const json_t *unopened = field(remarks->root, "unopened");
+	json_t *formats = json_object();
+	const json_t *first;
+	const json_t *item;
+
+	FOR_EACH (first, unopened) {
+		struct list names = { 0 };
+
+		if (!map_add(formats, text_field(first, "format")))
+			continue;
+		FOR_EACH (item, unopened)
+			if (field_is(item, "format", text_field(first, "format")))
+				list_add(&names, short_path(item, WIDEST_PATH));
+		add_unchecked(remarks, &names, 1, text_field(first, "text"));
+	}
+	json_decref(formats);
+}
+
+static void gather_unchecked(struct remarks *remarks)
+{
+	json_t *seen = json_object();
+	struct list unreadable = { 0 };
+	struct list unfound = { 0 };
+	const char *error = NULL;
+	const json_t *file;
+	const json_t *name;
+
+	FOR_EACH (file, field(remarks->root, "files")) {
+		if (field(file, "error")) {
+			error = error ? "cannot be read" : text_field(file, "error");
+			list_add(&unreadable, short_path(file, WIDEST_PATH));
+		}
+		if (flag_field(file, "missing") && !count_of(file, "results") &&
+		    map_add(seen, text_field(file, "path")))
+			list_add(&unfound, copy_of(text_field(file, "path")));
+		if (!field(file, "package"))
+			FOR_EACH (name, field(file, "not_found"))
+				if (map_add(seen, json_string_value(name)))
+					list_add(&unfound, copy_of(json_string_value(name)));
+	}
+	add_unchecked(remarks, &unreadable, MOST_NAMED, error ? error : "");
+	gather_unopened(remarks);
+	add_unchecked(remarks, &unfound, MOST_UNFOUND, "not found");
+	json_decref(seen);
+}
+
+static char *text_with_gpus(const struct remark *remark, size_t models)
+{
+	struct list titles = { 0 };
+	char *names;
+	char *text;
+
+	if (!remark->gpus.count || remark->gpus.count == models)
+		return copy_of(remark->text);
+	for (size_t i = 0; i < remark->gpus.count; i++)
+		list_add(&titles, gpu_short_title(remark->gpus.items[i]));
+	names = some_names(&titles, titles.count);
+	text = text_of("On %s: %s", names, remark->text);
+	list_clear(&titles, free);
+	free(names);
+	return text;
+}
+
+static void free_remark(void *item)
+{
+	struct remark *remark = item;
+
+	list_clear(&remark->gpus, NULL);
+	free(remark->text);
+	free(remark);
+}
+
+void outline_remarks(struct outline *outline, const json_t *root)
+{
+	static void (*const gatherers[])(
+		struct remarks *, size_t) = { gather_cautions, gather_compilation, gather_notes };
+	struct remarks remarks = { .by_text = json_object(),
+				   .root = root,
+				   .most_named = outline->is_complete ? SIZE_MAX - 1 : MOST_NAMED };
+	const char *previous = "";
+	size_t models = 0;
+
+	for (size_t i = 0; i < COUNT(gatherers); i++) {
+		for (size_t gpu = 0; gpu < count_of(root, "devices"); gpu++) {
+			if (repeats_a_gpu(root, gpu))
+				continue;
+			remarks.device = item_of(root, "devices", gpu);
+			gatherers[i](&remarks, gpu);
+			models += !i;
+		}
+	}
+	remarks.device = NULL;
+	if (!models)
+		gather_natures(&remarks);
+	gather_unchecked(&remarks);
+	add_paragraph(outline);
+	for (size_t i = 0; i < remarks.list.count; i++) {
+		const struct remark *remark = remarks.list.items[i];
+		enum rank rank = strcmp(remark->label, previous) != 0 ? RANK_FIRST : RANK_FURTHER;
+
+		add_labelled_row(outline, rank, remark->label, text_with_gpus(remark, models))
+			->noun = remark->noun;
+		outline_remedies(outline, remark->remedies, rank, remark->for_builders);
+		previous = remark->label;
+	}
+	list_clear(&remarks.list, free_remark);
+	json_decref(remarks.by_text);
+}
