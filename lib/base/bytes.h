@@ -37,6 +37,17 @@ static inline uint64_t fb_load(const uint8_t *p, size_t width, bool big_endian)
 	return value;
 }
 
+static inline void fb_store_le(uint8_t *p, size_t width, uint64_t value)
+{
+	for (size_t i = 0; i < width; i++, value >>= 8)
+		p[i] = (uint8_t)value;
+}
+
+static inline bool fb_is_zero(const uint8_t *bytes, size_t size)
+{
+	return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
 /* Whether size bytes at offset lie within total bytes. */
 static inline bool fb_within(uint64_t offset, uint64_t size, uint64_t total)
 {

@@ -16,6 +16,7 @@
 #define FB_MAX_SEARCH_PATH 65536
 #define FB_MAX_KERNEL_NAME FB_MIB
 #define FB_MAX_NAME_BYTES (64 * FB_MIB)
+#define FB_MAX_PTX_COMMENT (4 * FB_MIB) /* before the .version of a PTX file */
 #define FB_MAX_PAYLOAD FB_GIB
 /* All payloads together: FB_MAX_PAYLOAD plus this many times the size of the file. */
 #define FB_MAX_UNPACK_RATIO 64

@@ -11,8 +11,6 @@
 #define SMALLEST_WINDOW 256
 #define LARGEST_WINDOW (16 * FB_KIB)
 #define NEAR 1536
-/* A search grows its reads up to a size that still fits the processor's cache. */
-#define LARGEST_SEARCH_STEP (128 * FB_KIB)
 
 static fb_status check_range(const struct fb_source *source, uint64_t offset, uint64_t size,
 			     struct fatbin_error *error)
@@ -87,8 +85,7 @@ fb_status fb_source_confirm(const struct fb_source *source, fb_status status,
 	return status;
 }
 
-/* How many bytes from offset on can be had without a read. */
-static uint64_t buffered(const struct fb_reader *reader, uint64_t offset)
+uint64_t fb_buffered(const struct fb_reader *reader, uint64_t offset)
 {
 	if (offset < reader->start || offset - reader->start >= reader->length)
 		return 0;
@@ -127,7 +124,7 @@ fb_status fb_read(struct fb_reader *reader, uint64_t offset, size_t size, const 
 		*bytes = reader->source->memory + offset;
 		return FATBIN_OK;
 	}
-	if (!size || buffered(reader, offset) < size)
+	if (!size || fb_buffered(reader, offset) < size)
 		FB_TRY(fill(reader, offset, size, error));
 	*bytes = reader->window + (offset - reader->start);
 	return FATBIN_OK;
@@ -155,30 +152,6 @@ fb_status fb_read_string(struct fb_reader *reader, uint64_t offset, uint64_t lim
 		if (length == size)
 			return fb_too_many(error, size - 1, "bytes in a name");
 	}
-}
-
-fb_status fb_search(struct fb_reader *reader, const struct fb_pattern *pattern, uint64_t *offset,
-		    uint64_t end, struct fatbin_error *error)
-{
-	uint64_t step = SMALLEST_WINDOW;
-
-	for (uint64_t at = *offset; fb_within(at, pattern->length, end);) {
-		uint64_t ready = buffered(reader, at);
-		size_t size = (size_t)fb_min(ready >= pattern->length ? ready : step, end - at);
-		const uint8_t *bytes;
-		const uint8_t *hit;
-
-		FB_TRY(fb_read(reader, at, size, &bytes, error));
-		hit = fb_find(bytes, size, pattern->bytes, pattern->length, pattern->anchor);
-		if (hit) {
-			*offset = at + (uint64_t)(hit - bytes);
-			return FATBIN_OK;
-		}
-		at += size - (pattern->length - 1);
-		step = fb_min(4 * step, LARGEST_SEARCH_STEP);
-	}
-	*offset = end;
-	return FATBIN_OK;
 }
 
 void fb_reader_release(struct fb_reader *reader)

@@ -51,16 +51,8 @@ fb_status fb_read(struct fb_reader *reader, uint64_t offset, size_t size, const 
 fb_status fb_read_string(struct fb_reader *reader, uint64_t offset, uint64_t limit, char *buffer,
 			 size_t size, struct fatbin_error *error);
 
-/* A byte string to search for. anchor is the index of its rarest byte. */
-struct fb_pattern {
-	const char *bytes;
-	size_t length;
-	size_t anchor;
-};
-
-/* Moves *offset to the next occurrence that ends by end, or to end if there is none. */
-fb_status fb_search(struct fb_reader *reader, const struct fb_pattern *pattern, uint64_t *offset,
-		    uint64_t end, struct fatbin_error *error);
+/* How many bytes from offset on can be had without a read. */
+uint64_t fb_buffered(const struct fb_reader *reader, uint64_t offset);
 
 void fb_reader_release(struct fb_reader *reader);
 

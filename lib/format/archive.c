@@ -132,7 +132,7 @@ static fb_status count_thin_file(struct archive *archive, const struct fb_source
 		return fb_no_memory(scan->error);
 	*files = (struct thin_file){ fb_os_identity(source->fd), source->size };
 	archive->thin_bytes += source->size;
-	if (scan->pass == FB_PASS_USUAL)
+	if (!scan->sought)
 		scan->stored_bytes += source->size;
 	/* Sorting only when the total has doubled keeps this check cheap. */
 	if (archive->thin_bytes <= FREE_THIN_BYTES ||

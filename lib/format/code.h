@@ -62,8 +62,20 @@ fb_status fb_ptx_symbols(uint8_t *data, size_t size, fb_symbol_visitor *visit, v
 			 struct fatbin_error *error);
 bool fb_is_ptx(const uint8_t *start, size_t size);
 
+/* Whether the text is all comment, or ends too soon after that to tell. */
+bool fb_ptx_may_follow(const uint8_t *start, size_t size);
+
 /* False if the .version or .target line is missing or cut short. */
 bool fb_ptx_identity(const uint8_t *data, size_t size, struct fb_identity *identity);
+
+/*
+ * The length of the module that text starts with, when other data may follow it; 0 if it breaks
+ * off. *open_ended tells whether more text could change that. Needs that NUL too (ptx_extent.c).
+ */
+size_t fb_ptx_length(const uint8_t *text, size_t size, bool *open_ended);
+
+/* How many of the bytes before a .version are its module's blank lines and comments. */
+size_t fb_ptx_leading_comments(const uint8_t *before, size_t size);
 
 /* Whether every brace is closed, as it is unless the text was cut. Needs that NUL too. */
 bool fb_ptx_is_whole(const uint8_t *data, size_t size);

@@ -1,11 +1,17 @@
 /* The three compressions of payloads. FB_MAX_PAYLOAD keeps sizes within what each codec takes. */
 #include <lz4.h>
+#include <stdlib.h>
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "base/caps.h"
 #include "format/codecs.h"
+
+#define GZIP_ONLY (16 + MAX_WBITS)
+#define ZLIB_OR_GZIP (32 + MAX_WBITS)
+#define GZIP_STEP (4 * FB_KIB)
 
 static const struct {
 	const char *name;
@@ -38,11 +44,17 @@ fb_status fb_decompress(enum fatbin_compression compression, const void *packed,
 	bool whole = false;
 
 	if (compression == FATBIN_COMPRESSION_ZLIB) {
-		uLongf got = (uLongf)size;
-		int status = uncompress(out, &got, packed, (uLong)packed_size);
+		z_stream stream = { .next_in = packed,
+				    .avail_in = (uInt)packed_size,
+				    .next_out = out,
+				    .avail_out = (uInt)size };
+		int status = inflateInit2(&stream, ZLIB_OR_GZIP);
 
+		if (status == Z_OK)
+			status = inflate(&stream, Z_FINISH);
+		inflateEnd(&stream);
 		exhausted = status == Z_MEM_ERROR;
-		whole = status == Z_OK && got == size;
+		whole = status == Z_STREAM_END && !stream.avail_out;
 	} else if (compression == FATBIN_COMPRESSION_LZ4) {
 		whole = LZ4_decompress_safe(packed, out, (int)packed_size, (int)size) == (int)size;
 	} else if (packed_size >= 4 && fb_le32(packed) == ZSTD_MAGICNUMBER) {
@@ -58,4 +70,64 @@ fb_status fb_decompress(enum fatbin_compression compression, const void *packed,
 	if (exhausted)
 		return fb_no_memory(error);
 	return whole ? FATBIN_OK : corrupt(compression, error);
+}
+
+static fb_status make_room(z_stream *stream, struct fb_gunzipped *result,
+			   struct fatbin_error *error)
+{
+	size_t capacity = (size_t)fb_min(fb_max(4 * (uint64_t)result->size, FATBIN_IDENTIFY_SIZE),
+					 FB_MAX_PAYLOAD);
+	uint8_t *data;
+
+	if (capacity == result->size)
+		return fb_too_many(error, FB_MAX_PAYLOAD, "bytes in one unpacked image");
+	data = realloc(result->data, capacity + 1);
+	if (!data)
+		return fb_no_memory(error);
+	result->data = data;
+	stream->next_out = data + result->size;
+	stream->avail_out = (uInt)(capacity - result->size);
+	return FATBIN_OK;
+}
+
+static fb_status inflate_all(z_stream *stream, struct fb_reader *reader, uint64_t offset,
+			     uint64_t limit, bool (*wanted)(const uint8_t *, size_t),
+			     struct fb_gunzipped *result, struct fatbin_error *error)
+{
+	int status = Z_OK;
+
+	while (status == Z_OK) {
+		size_t size = (size_t)fb_min(limit - result->packed_size, GZIP_STEP);
+
+		if (!stream->avail_out) {
+			if (result->size == FATBIN_IDENTIFY_SIZE &&
+			    !wanted(result->data, result->size))
+				return FATBIN_OK;
+			FB_TRY(make_room(stream, result, error));
+		}
+		FB_TRY(fb_read(reader, offset + result->packed_size, size, &stream->next_in,
+			       error));
+		stream->avail_in = (uInt)size;
+		status = inflate(stream, Z_NO_FLUSH);
+		result->packed_size += size - stream->avail_in;
+		result->size = stream->total_out;
+	}
+	result->data[result->size] = 0;
+	result->whole = status == Z_STREAM_END;
+	return status == Z_MEM_ERROR ? fb_no_memory(error) : FATBIN_OK;
+}
+
+fb_status fb_gunzip(struct fb_reader *reader, uint64_t offset, uint64_t limit,
+		    bool (*wanted)(const uint8_t *start, size_t size), struct fb_gunzipped *result,
+		    struct fatbin_error *error)
+{
+	z_stream stream = { 0 };
+	fb_status status;
+
+	if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
+		return fb_no_memory(error);
+	status = inflate_all(&stream, reader, offset, fb_min(limit, FB_MAX_PAYLOAD), wanted, result,
+			     error);
+	inflateEnd(&stream);
+	return status;
 }

@@ -2,7 +2,7 @@
 #ifndef FB_CODECS_H
 #define FB_CODECS_H
 
-#include "base/error.h"
+#include "base/reader.h"
 
 /* Unpacks exactly size bytes, or fails. */
 fb_status fb_decompress(enum fatbin_compression compression, const void *packed, size_t packed_size,
@@ -11,5 +11,20 @@ fb_status fb_decompress(enum fatbin_compression compression, const void *packed,
 /* Refuses a stated size that the codec cannot reach, before memory is set aside for it. */
 fb_status fb_check_expansion(enum fatbin_compression compression, uint64_t packed_size,
 			     uint64_t size, struct fatbin_error *error);
+
+struct fb_gunzipped {
+	uint8_t *data; /* with an extra NUL if whole; the caller frees it in any case */
+	size_t size;
+	uint64_t packed_size;
+	bool whole;
+};
+
+/*
+ * Unpacks what may be a gzip stream, of at most limit bytes. It stops after the first
+ * FATBIN_IDENTIFY_SIZE bytes unless they are wanted. A stream that is not whole is no error.
+ */
+fb_status fb_gunzip(struct fb_reader *reader, uint64_t offset, uint64_t limit,
+		    bool (*wanted)(const uint8_t *start, size_t size), struct fb_gunzipped *result,
+		    struct fatbin_error *error);
 
 #endif

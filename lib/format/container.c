@@ -4,11 +4,11 @@
 #define LARGEST_PADDING_STEP (64 * FB_KIB)
 
 /* The magic, version 1 and header size 16. The magic alone also occurs as an operand in code. */
-static const struct fb_pattern signature = { "\x50\xed\x55\xba\x01\x00\x10\x00", 8, 3 };
+const struct fb_pattern fb_container_signature = { "\x50\xed\x55\xba\x01\x00\x10\x00", 8, 3, 1 };
 
 bool fb_is_container(const uint8_t *start, size_t size)
 {
-	return size >= 4 && memcmp(start, signature.bytes, 4) == 0;
+	return size >= 4 && memcmp(start, fb_container_signature.bytes, 4) == 0;
 }
 
 static fb_status read_header(struct fb_scan *scan, struct fb_reader *reader, uint64_t end,
@@ -19,7 +19,8 @@ static fb_status read_header(struct fb_scan *scan, struct fb_reader *reader, uin
 
 	if (end - at >= FB_CONTAINER_HEADER_SIZE)
 		FB_TRY(fb_read(reader, at, FB_CONTAINER_HEADER_SIZE, &header, scan->error));
-	if (header && memcmp(header, signature.bytes, signature.length) != 0)
+	if (header &&
+	    memcmp(header, fb_container_signature.bytes, fb_container_signature.length) != 0)
 		return fb_damaged(scan->error, at,
 				  "corrupt, or of an unknown format: no fat binary header at "
 				  "offset %llu",
@@ -32,26 +33,30 @@ static fb_status read_header(struct fb_scan *scan, struct fb_reader *reader, uin
 	return FATBIN_OK;
 }
 
-/* container is reused along a section, so that the section's name is kept only once. */
-static fb_status add_container(struct fb_scan *scan, struct fb_object *object,
-			       const struct fb_section *section, struct fatbin_container *container)
+fb_status fb_keep_container(struct fb_scan *scan, const struct fb_object *object,
+			    const struct fatbin_container *container)
 {
-	size_t first_image = scan->images->count;
 	struct fb_container *slot;
 
 	if (scan->containers->count == FB_MAX_CONTAINERS)
 		return fb_too_many(scan->error, FB_MAX_CONTAINERS, "containers");
-	if (!container->section)
-		FB_TRY(fb_keep_name(scan, section->name, true, &container->section));
-	FB_TRY(fb_walk_entries(scan, object->reader, container, true));
 	slot = fb_array_push(scan->containers, sizeof(*slot));
 	if (!slot)
 		return fb_no_memory(scan->error);
 	slot->api = *container;
 	slot->api.member = object->member;
 	slot->path = object->path;
-	slot->first_image = first_image;
+	slot->first_image = scan->images->count - container->image_count;
 	return FATBIN_OK;
+}
+
+fb_status fb_add_container(struct fb_scan *scan, struct fb_object *object,
+			   const struct fb_section *section, struct fatbin_container *container)
+{
+	if (!container->section)
+		FB_TRY(fb_keep_name(scan, section->name, true, &container->section));
+	FB_TRY(fb_walk_entries(scan, object->reader, container, true));
+	return fb_keep_container(scan, object, container);
 }
 
 /* Linkers leave zeros between containers: a few for alignment, thousands when incremental. */
@@ -87,13 +92,13 @@ fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 		if (container.offset == end)
 			return FATBIN_OK;
 		FB_TRY(read_header(scan, object->reader, end, &container));
-		FB_TRY(add_container(scan, object, section, &container));
+		FB_TRY(fb_add_container(scan, object, section, &container));
 	}
 }
 
 /* Among data, bytes that only start like a container are no damage. */
-static fb_status is_whole(struct fb_scan *scan, struct fb_reader *reader, uint64_t end,
-			  struct fatbin_container *container, bool *whole)
+fb_status fb_probe_container(struct fb_scan *scan, struct fb_reader *reader, uint64_t end,
+			     struct fatbin_container *container, bool *whole)
 {
 	struct fatbin_error *error = scan->error;
 	struct fatbin_error attempt;
@@ -115,25 +120,8 @@ static fb_status is_whole(struct fb_scan *scan, struct fb_reader *reader, uint64
 	return FATBIN_OK;
 }
 
-fb_status fb_sweep_containers(struct fb_scan *scan, struct fb_object *object,
-			      const struct fb_section *section, enum fatbin_role role)
+void fb_write_container_header(uint8_t *header, uint64_t size)
 {
-	struct fatbin_container container = { .offset = section->offset, .role = role };
-	uint64_t end = section->offset + section->size;
-	bool whole = false;
-
-	FB_TRY(fb_count_searched(scan, section->size));
-	for (;; container.offset += whole ? container.size : 1) {
-		if (role == FATBIN_ROLE_DATA && scan->sample_size &&
-		    scan->containers->count >= scan->sample_size) {
-			scan->sampled = true;
-			return FATBIN_OK;
-		}
-		FB_TRY(fb_search(object->reader, &signature, &container.offset, end, scan->error));
-		if (container.offset == end)
-			return FATBIN_OK;
-		FB_TRY(is_whole(scan, object->reader, end, &container, &whole));
-		if (whole)
-			FB_TRY(add_container(scan, object, section, &container));
-	}
+	memcpy(header, fb_container_signature.bytes, fb_container_signature.length);
+	fb_store_le(header + 8, 8, size - FB_CONTAINER_HEADER_SIZE);
 }

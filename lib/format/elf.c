@@ -41,6 +41,26 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object,
 	return fb_add_section(scan, object, section);
 }
 
+static struct fb_range range_of(const struct fb_object *object, const GElf_Shdr *header)
+{
+	if (!fb_within(header->sh_offset, header->sh_size, object->size))
+		return (struct fb_range){ 0 };
+	return (struct fb_range){ object->base + header->sh_offset, header->sh_size };
+}
+
+static void note_symbol_table(struct fb_object *object, const struct fb_elf *elf,
+			      const GElf_Shdr *header)
+{
+	GElf_Shdr names;
+
+	if (header->sh_type == SHT_GNU_HASH)
+		object->tables.hashes = range_of(object, header);
+	if (header->sh_type != SHT_DYNSYM || fb_elf_section(elf, header->sh_link, &names, NULL))
+		return;
+	object->tables.symbols = range_of(object, header);
+	object->tables.names = range_of(object, &names);
+}
+
 static fb_status list_sections(struct fb_scan *scan, struct fb_object *object,
 			       const struct fb_elf *elf)
 {
@@ -58,6 +78,7 @@ static fb_status list_sections(struct fb_scan *scan, struct fb_object *object,
 	for (size_t i = 1; i < elf->section_count; i++) {
 		FB_TRY(fb_elf_section(elf, i, &header, scan->error));
 		FB_TRY(add_section(scan, object, &header, &names));
+		note_symbol_table(object, elf, &header);
 	}
 	return FATBIN_OK;
 }
@@ -86,14 +107,15 @@ static fb_status read_dynamic_entry(struct fb_scan *scan, struct fb_object *obje
 							  : NULL;
 	uint64_t at;
 
-	if (!field && entry->d_tag != DT_NEEDED)
+	if (!field && entry->d_tag != DT_NEEDED && entry->d_tag != DT_FILTER &&
+	    entry->d_tag != DT_AUXILIARY)
 		return FATBIN_OK;
 	FB_TRY(fb_object_check(scan, object, strings, entry->d_un.d_val, "a library's name"));
 	at = strings + entry->d_un.d_val;
 	FB_TRY(fb_read_string(object->reader, at, object->size - at, text,
 			      field ? FB_MAX_SEARCH_PATH : FB_MAX_NAME, scan->error));
 	return field ? fb_keep_name(scan, text, false, field)
-		     : fb_add_import(scan, text, false, false);
+		     : fb_add_import(scan, text, false, entry->d_tag == DT_AUXILIARY);
 }
 
 static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,

@@ -31,6 +31,29 @@ static fb_status truncated(uint64_t base, uint64_t size, const char *what,
 			  (unsigned long long)size);
 }
 
+static void decode_tables(const uint8_t *header, struct table *segments, struct table *sections)
+{
+	size_t word = header[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	bool big = header[EI_DATA] == ELFDATA2MSB;
+
+	*segments = (struct table){ fb_load(header + 24 + word, word, big),
+				    fb_load(header + 32 + 3 * word, 2, big),
+				    word == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr) };
+	*sections = (struct table){ fb_load(header + 24 + 2 * word, word, big),
+				    fb_load(header + 36 + 3 * word, 2, big),
+				    word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr) };
+}
+
+uint64_t fb_elf_tables_end(const uint8_t *header)
+{
+	struct table segments;
+	struct table sections;
+
+	decode_tables(header, &segments, &sections);
+	return fb_max(segments.offset + segments.count * segments.entry_size,
+		      sections.offset + sections.count * sections.entry_size);
+}
+
 /*
  * libelf takes a table past the end of the file for an empty one, and allocates by the count before
  * it can be asked for it. So the header's ranges are checked first.
@@ -48,12 +71,7 @@ static fb_status check_tables(struct fb_reader *reader, uint64_t base, uint64_t 
 	FB_TRY(fb_read(reader, base, sizeof(Elf64_Ehdr), &header, error));
 	word = header[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 	big = header[EI_DATA] == ELFDATA2MSB;
-	segments = (struct table){ fb_load(header + 24 + word, word, big),
-				   fb_load(header + 32 + 3 * word, 2, big),
-				   word == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr) };
-	*sections = (struct table){ fb_load(header + 24 + 2 * word, word, big),
-				    fb_load(header + 36 + 3 * word, 2, big),
-				    word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr) };
+	decode_tables(header, &segments, sections);
 	if (!fb_within(segments.offset, segments.count * segments.entry_size, size))
 		return truncated(base, size, "program header table", error);
 	if (!sections->offset) {

@@ -27,6 +27,9 @@ void fb_elf_close(struct fb_elf *elf);
 fb_status fb_elf_section(const struct fb_elf *elf, size_t index, GElf_Shdr *header,
 			 struct fatbin_error *error);
 
+/* Where the later of the two tables ends, by a header of 64 bytes. A cubin ends there too. */
+uint64_t fb_elf_tables_end(const uint8_t *header);
+
 /* Sets the error from libelf's own. what names the part that could not be read. */
 fb_status fb_elf_failure(const char *what, struct fatbin_error *error);
 

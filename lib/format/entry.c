@@ -6,6 +6,7 @@
 
 enum entry_field {
 	ENTRY_KIND = 0x00,
+	ENTRY_VERSION = 0x02,
 	ENTRY_OWN_SIZE = 0x04,
 	ENTRY_PADDED_SIZE = 0x08,
 	ENTRY_COMPRESSED_SIZE = 0x10,
@@ -67,7 +68,7 @@ static bool decode_entry(const uint8_t *header, uint64_t offset, uint64_t room,
 	return true;
 }
 
-static fb_status count_unpacked(struct fb_scan *scan, uint64_t size)
+fb_status fb_count_unpacked(struct fb_scan *scan, uint64_t size)
 {
 	uint64_t allowance = FB_MAX_PAYLOAD + FB_MAX_UNPACK_RATIO * scan->stored_bytes;
 
@@ -86,7 +87,6 @@ fb_status fb_add_image(struct fb_scan *scan, const struct fb_image *image, uint3
 
 	if (scan->images->count == FB_MAX_IMAGES)
 		return fb_too_many(scan->error, FB_MAX_IMAGES, "images");
-	FB_TRY(count_unpacked(scan, image->api.size));
 	slot = fb_array_push(scan->images, sizeof(*slot));
 	if (!slot)
 		return fb_no_memory(scan->error);
@@ -102,6 +102,7 @@ static fb_status add_entry(struct fb_scan *scan, const uint8_t *header, struct f
 	uint16_t kind = fb_le16(header + ENTRY_KIND);
 	uint16_t minor = fb_le16(header + ENTRY_MINOR);
 
+	FB_TRY(fb_count_unpacked(scan, image->api.size));
 	image->narrow = !(flags & FLAG_64_BIT);
 	if (kind == FB_KIND_PTX)
 		image->api.ptx_isa = 10U * fb_le16(header + ENTRY_MAJOR) + minor;
@@ -216,7 +217,7 @@ static fb_status add_parts(struct fb_scan *scan, const struct fb_image *block, s
 		unclaimed -= size;
 		FB_TRY(add_entry(scan, part, &image));
 	}
-	return count_unpacked(scan, unclaimed);
+	return fb_count_unpacked(scan, unclaimed);
 }
 
 fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
@@ -250,4 +251,23 @@ fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
 		at += image.api.stored_size;
 	}
 	return FATBIN_OK;
+}
+
+void fb_write_entry_header(uint8_t *header, const struct fb_image *image)
+{
+	const struct fatbin_target *target = image->api.target;
+	bool is_ptx = target->code == FATBIN_CODE_PTX;
+	uint64_t flags = (image->narrow ? 0 : FLAG_64_BIT) |
+			 (target->suffix == 'a' ? FLAG_SUFFIX_A : 0) |
+			 (target->suffix == 'f' ? FLAG_SUFFIX_F : 0);
+
+	memset(header, 0, FB_ENTRY_HEADER_SIZE);
+	fb_store_le(header + ENTRY_KIND, 2, is_ptx ? FB_KIND_PTX : FB_KIND_SASS);
+	fb_store_le(header + ENTRY_VERSION, 2, 0x0101);
+	fb_store_le(header + ENTRY_OWN_SIZE, 4, FB_ENTRY_HEADER_SIZE);
+	fb_store_le(header + ENTRY_PADDED_SIZE, 8, fb_padded_payload(image->api.size));
+	fb_store_le(header + ENTRY_MINOR, 2, is_ptx ? image->api.ptx_isa % 10 : image->abi);
+	fb_store_le(header + ENTRY_MAJOR, 2, is_ptx ? image->api.ptx_isa / 10 : 1);
+	fb_store_le(header + ENTRY_CC, 4, target->cc);
+	fb_store_le(header + ENTRY_FLAGS, 8, flags);
 }

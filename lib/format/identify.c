@@ -28,7 +28,29 @@ enum fatbin_format fatbin_identify(const void *start, size_t size)
 		return FATBIN_FORMAT_FATBIN;
 	if (fb_is_coff(bytes, size))
 		return FATBIN_FORMAT_COFF;
+	if (size == FATBIN_IDENTIFY_SIZE && fb_ptx_may_follow(bytes, size))
+		return FATBIN_FORMAT_PTX;
 	return size && fb_is_ptx(bytes, size) ? FATBIN_FORMAT_PTX : FATBIN_FORMAT_UNKNOWN;
+}
+
+fb_status fb_identify_object(const struct fb_object *object, enum fatbin_format *format,
+			     struct fatbin_error *error)
+{
+	size_t size = (size_t)fb_min(object->size, FATBIN_IDENTIFY_SIZE);
+	const uint8_t *start;
+
+	FB_TRY(fb_read(object->reader, 0, size, &start, error));
+	*format = fatbin_identify(start, size);
+	while (*format == FATBIN_FORMAT_PTX && !fb_is_ptx(start, size)) {
+		if (size == fb_min(object->size, FB_MAX_PTX_COMMENT) ||
+		    !fb_ptx_may_follow(start, size)) {
+			*format = FATBIN_FORMAT_UNKNOWN;
+			break;
+		}
+		size = (size_t)fb_min(4 * (uint64_t)size, fb_min(object->size, FB_MAX_PTX_COMMENT));
+		FB_TRY(fb_read(object->reader, 0, size, &start, error));
+	}
+	return FATBIN_OK;
 }
 
 const char *fatbin_format_name(enum fatbin_format format)

@@ -17,7 +17,6 @@ enum directory {
 struct image {
 	struct fb_scan *scan;
 	struct fb_object *object;
-	uint64_t load_address;
 	uint32_t directories[DIRECTORY_COUNT];
 };
 
@@ -33,19 +32,20 @@ static int compare_address(const void *key, const void *item)
  * Finds the bytes of a relative address. Packed programs point at some that are not stored. Windows
  * loads only images whose sections are in the order of their addresses.
  */
-static bool locate(const struct image *image, uint64_t address, uint64_t *offset, uint64_t *room)
+bool fb_locate_in_pe(const struct fb_object *object, uint64_t address, struct fb_range *range)
 {
-	const struct fb_array *sections = &image->object->sections;
+	const struct fb_array *sections = &object->sections;
 	const struct fb_section *section;
 
 	if (!address || !sections->count)
 		return false;
+	address += object->load_address;
 	section = bsearch(&address, sections->items, sections->count, sizeof(*section),
 			  compare_address);
 	if (!section)
 		return false;
-	*offset = section->offset + (address - section->address);
-	*room = section->size - (address - section->address);
+	range->offset = section->offset + (address - section->address);
+	range->size = section->size - (address - section->address);
 	return true;
 }
 
@@ -53,25 +53,23 @@ static bool locate(const struct image *image, uint64_t address, uint64_t *offset
 static fb_status read_record(const struct image *image, uint64_t address, size_t size,
 			     const uint8_t **bytes)
 {
-	uint64_t offset;
-	uint64_t room;
+	struct fb_range range;
 
 	*bytes = NULL;
-	if (!locate(image, address, &offset, &room) || room < size)
+	if (!fb_locate_in_pe(image->object, address, &range) || range.size < size)
 		return FATBIN_OK;
-	return fb_read(image->object->reader, offset, size, bytes, image->scan->error);
+	return fb_read(image->object->reader, range.offset, size, bytes, image->scan->error);
 }
 
 /* Leaves name empty if it is not stored. */
 static fb_status read_name(const struct image *image, uint64_t address, char name[FB_MAX_NAME])
 {
-	uint64_t offset;
-	uint64_t room;
+	struct fb_range range;
 
 	name[0] = '\0';
-	if (!locate(image, address, &offset, &room))
+	if (!fb_locate_in_pe(image->object, address, &range))
 		return FATBIN_OK;
-	return fb_read_string(image->object->reader, offset, room, name, FB_MAX_NAME,
+	return fb_read_string(image->object->reader, range.offset, range.size, name, FB_MAX_NAME,
 			      image->scan->error);
 }
 
@@ -91,8 +89,8 @@ static fb_status read_imports(const struct image *image, bool delayed)
 			return FATBIN_OK;
 		name_address = fb_le32(record + (delayed ? 4 : 12));
 		/* Delay imports of old linkers hold absolute addresses. */
-		if (delayed && !(record[0] & 1) && name_address >= image->load_address)
-			name_address -= image->load_address;
+		if (delayed && !(record[0] & 1) && name_address >= image->object->load_address)
+			name_address -= image->object->load_address;
 		FB_TRY(read_name(image, name_address, name));
 		if (!name[0])
 			return FATBIN_OK;
@@ -100,14 +98,17 @@ static fb_status read_imports(const struct image *image, bool delayed)
 	}
 }
 
-static fb_status read_own_name(const struct image *image)
+static fb_status read_exports(const struct image *image)
 {
 	const uint8_t *record;
+	struct fb_range *names = &image->object->tables.symbols;
 	char name[FB_MAX_NAME];
 
-	FB_TRY(read_record(image, image->directories[DIRECTORY_EXPORTS], 16, &record));
+	FB_TRY(read_record(image, image->directories[DIRECTORY_EXPORTS], 36, &record));
 	if (!record)
 		return FATBIN_OK;
+	if (fb_locate_in_pe(image->object, fb_le32(record + 32), names))
+		names->size = fb_min(names->size, 4 * (uint64_t)fb_le32(record + 24));
 	FB_TRY(read_name(image, fb_le32(record + 12), name));
 	return fb_keep_name(image->scan, name, false, &image->scan->info->soname);
 }
@@ -124,7 +125,8 @@ static fb_status read_optional_header(struct image *image, uint64_t at, size_t s
 	if ((magic != MAGIC_PE32 && magic != MAGIC_PE32_PLUS) || size < first)
 		return fb_damaged(image->scan->error, at, "corrupt: neither PE32 nor PE32+");
 	image->object->bits = magic == MAGIC_PE32 ? 32 : 64;
-	image->load_address = magic == MAGIC_PE32 ? fb_le32(header + 28) : fb_le64(header + 24);
+	image->object->load_address =
+		magic == MAGIC_PE32 ? fb_le32(header + 28) : fb_le64(header + 24);
 	for (size_t i = 0; i < fb_min(fb_le32(header + first - 4), DIRECTORY_COUNT); i++)
 		if (fb_within(first + 8 * i, 8, size))
 			image->directories[i] = fb_le32(header + first + 8 * i);
@@ -156,16 +158,18 @@ fb_status fb_list_pe(struct fb_scan *scan, struct fb_object *object)
 		symbols += (uint64_t)fb_le32(header + 16) * 18;
 	FB_TRY(fb_list_coff_sections(scan, object, at + fb_le16(header + 20), fb_le16(header + 6),
 				     fb_within(symbols, 4, object->size) ? symbols : 0));
-	FB_TRY(read_imports(&image, false));
-	FB_TRY(read_imports(&image, true));
-	FB_TRY(read_own_name(&image));
 	/* Wrappers point to absolute addresses. */
 	sections = object->sections.items;
 	for (size_t i = 0; i < object->sections.count; i++) {
 		if (sections[i].name[0] == '/')
 			return fb_damaged(scan->error, object->size,
 					  "truncated or corrupt: the section names are missing");
-		sections[i].address += image.load_address;
+		sections[i].address += object->load_address;
 	}
+	FB_TRY(read_imports(&image, false));
+	FB_TRY(read_imports(&image, true));
+	FB_TRY(read_exports(&image));
+	/* Every Windows program can look a function up: its C runtime does. */
+	scan->signs |= FB_USES_DLOPEN;
 	return FATBIN_OK;
 }

@@ -13,6 +13,20 @@ bool fb_is_ptx(const uint8_t *start, size_t size)
 	return identity.ptx_isa != 0;
 }
 
+bool fb_ptx_may_follow(const uint8_t *start, size_t size)
+{
+	struct fb_lexer lexer = fb_start_lexer(start, size);
+	const uint8_t *first = lexer.at;
+
+	while (first < lexer.end && fb_is_space(*first))
+		first++;
+	if (lexer.end != start + size || first == lexer.end || *first != '/')
+		return false;
+	fb_next_word(&lexer);
+	return lexer.end - lexer.word < (ptrdiff_t)sizeof(".version 10.0 ") &&
+	       (!lexer.length || *lexer.word == '.' || *lexer.word == '/');
+}
+
 /* Copies the next word, if more text follows it and so shows that it is whole. */
 static bool copy_word(struct fb_lexer *lexer, char *buffer, size_t size)
 {
@@ -28,9 +42,6 @@ bool fb_ptx_identity(const uint8_t *data, size_t size, struct fb_identity *ident
 	const char *rest;
 	char word[32];
 
-	/* An editor may have added a byte order mark. */
-	if (lexer.end - lexer.at >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0)
-		lexer.at += 3;
 	if (!fb_next_word(&lexer) || !fb_word_is(&lexer, ".version") ||
 	    !copy_word(&lexer, word, sizeof(word)) || !strchr(word, '.') ||
 	    !fb_read_cc(word, &identity->ptx_isa) || !fb_next_word(&lexer) ||

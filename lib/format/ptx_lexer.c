@@ -6,8 +6,10 @@ struct fb_lexer fb_start_lexer(const uint8_t *data, size_t size)
 {
 	/* The driver takes PTX as a C string. */
 	const uint8_t *end = memchr(data, 0, size);
+	/* An editor may have added a byte order mark. */
+	size_t mark = size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 
-	return (struct fb_lexer){ .at = data, .end = end ? end : data + size };
+	return (struct fb_lexer){ .at = data + mark, .end = end ? end : data + size };
 }
 
 static void skip_past(struct fb_lexer *lexer, size_t opening, const char *closing)

@@ -4,8 +4,9 @@
 
 #include "base/caps.h"
 #include "base/memory.h"
-#include "base/reader.h"
+#include "base/search.h"
 #include "catalog/targets.h"
+#include "catalog/toolchain.h"
 #include "format/code.h"
 #include "format/listing.h"
 
@@ -28,6 +29,19 @@ struct fb_section {
 	uint64_t address;
 };
 
+/* Bytes of the source. */
+struct fb_range {
+	uint64_t offset;
+	uint64_t size;
+};
+
+/* The tables of a linked file's symbols. One that it lacks has no size. */
+struct fb_symbol_tables {
+	struct fb_range symbols; /* ELF's .dynsym, or the addresses of a PE's exported names */
+	struct fb_range names;
+	struct fb_range hashes; /* .gnu.hash */
+};
+
 /* A host file, or a member of an archive. */
 struct fb_object {
 	struct fb_reader *reader;
@@ -36,15 +50,19 @@ struct fb_object {
 	const char *member;
 	const char *path;	  /* of a thin archive's member */
 	struct fb_array sections; /* of struct fb_section, less those of no interest */
+	struct fb_symbol_tables tables;
+	uint64_t load_address; /* of a PE */
 	uint32_t bits;
 	bool big_endian;
 	bool unlinked;
 };
 
-/* An archive is gone through twice if the first pass finds no code. */
-enum fb_pass {
-	FB_PASS_USUAL,
-	FB_PASS_SWEEP,
+/* What a sweep of the data sections looks for. */
+enum fb_sought {
+	FB_SEEK_CONTAINERS = 0x1,
+	FB_SEEK_LOOSE = 0x2,
+	FB_SEEK_DRIVER_NAMES = 0x4,
+	FB_SEEK_COMPILER_NAMES = 0x8,
 };
 
 struct fb_scan {
@@ -58,7 +76,8 @@ struct fb_scan {
 
 	const char *path; /* or NULL */
 	struct fatbin_error *error;
-	enum fb_pass pass;
+	unsigned sought;       /* bits of enum fb_sought; 0 while the usual sections are read */
+	unsigned signs;	       /* bits of enum fb_sign */
 	uint64_t stored_bytes; /* of the file and its thin members */
 	uint64_t unpacked_bytes;
 	uint64_t searched_bytes;
@@ -66,6 +85,7 @@ struct fb_scan {
 	size_t rejected_entries; /* walked by a sweep in vain */
 	size_t sample_size;	 /* of a sweep, in containers; 0 for all */
 	bool sampled;		 /* the sweep stopped early */
+	struct fb_array loose;	 /* images of the present object that have no container yet */
 	bool windows;
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
@@ -89,21 +109,56 @@ fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes);
 fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
 			  struct fatbin_container *container, bool keep);
 
+/* Counts the size of an image against the limits, before it is added. */
+fb_status fb_count_unpacked(struct fb_scan *scan, uint64_t size);
+
 /* Adds an image, whose target is of an entry's kind. */
 fb_status fb_add_image(struct fb_scan *scan, const struct fb_image *image, uint32_t kind,
 		       uint32_t cc, char suffix);
 
+/* With a NUL, which PTX needs, and then to a multiple of 8. */
+static inline uint64_t fb_padded_payload(uint64_t size)
+{
+	return size / 8 * 8 + 8;
+}
+
+/* Writes the header of a container, and that of an entry whose payload is stored as it is. */
+void fb_write_container_header(uint8_t *header, uint64_t size);
+void fb_write_entry_header(uint8_t *header, const struct fb_image *image);
+
 /* container.c */
 fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 			     const struct fb_section *section, enum fatbin_role role);
-fb_status fb_sweep_containers(struct fb_scan *scan, struct fb_object *object,
-			      const struct fb_section *section, enum fatbin_role role);
 bool fb_is_container(const uint8_t *start, size_t size);
+extern const struct fb_pattern fb_container_signature;
+
+/* Whether a signature among data starts a whole container, whose size is then set. */
+fb_status fb_probe_container(struct fb_scan *scan, struct fb_reader *reader, uint64_t end,
+			     struct fatbin_container *container, bool *whole);
+
+/* container is reused along a section, so that the section's name is kept only once. */
+fb_status fb_add_container(struct fb_scan *scan, struct fb_object *object,
+			   const struct fb_section *section, struct fatbin_container *container);
+
+/* Adds a container whose images are the last that were added. */
+fb_status fb_keep_container(struct fb_scan *scan, const struct fb_object *object,
+			    const struct fatbin_container *container);
+
+/* sweep.c. sought holds bits of enum fb_sought, and role is that of the containers found. */
+fb_status fb_sweep(struct fb_scan *scan, struct fb_object *object, const struct fb_section *section,
+		   unsigned sought, enum fatbin_role role);
+
+/* Like fatbin_identify(), but it reads past a long comment before it takes text for PTX. */
+fb_status fb_identify_object(const struct fb_object *object, enum fatbin_format *format,
+			     struct fatbin_error *error);
 
 /* Each of these lists the sections of an object; for a linked file, also its imports. */
 fb_status fb_list_elf(struct fb_scan *scan, struct fb_object *object);
 fb_status fb_list_pe(struct fb_scan *scan, struct fb_object *object);
 fb_status fb_list_coff(struct fb_scan *scan, struct fb_object *object);
+
+/* Finds the stored bytes from an address in a PE to the end of their section. */
+bool fb_locate_in_pe(const struct fb_object *object, uint64_t address, struct fb_range *range);
 bool fb_is_coff(const uint8_t *start, size_t size);
 
 /* Lists count section headers of PE or COFF. strings is the offset of COFF's long names, or 0. */

@@ -1,6 +1,6 @@
 /* What the readers of ELF, PE and COFF share: from a list of sections to containers. */
 #include "catalog/catalog.h"
-#include "format/scan.h"
+#include "format/loose.h"
 
 /* PE cuts section names to eight bytes. */
 static const struct {
@@ -11,6 +11,7 @@ static const struct {
 	{ "__nv_relfatbin", FB_SECTION_INPUTS },     { "__nv_rel", FB_SECTION_INPUTS },
 	{ ".nvFatBinSegment", FB_SECTION_WRAPPERS }, { ".nvFatBi", FB_SECTION_WRAPPERS },
 	{ ".rodata", FB_SECTION_CONSTANTS },	     { ".rdata", FB_SECTION_CONSTANTS },
+	{ ".idata", FB_SECTION_CONSTANTS },
 };
 
 fb_status fb_object_check(struct fb_scan *scan, const struct fb_object *object, uint64_t offset,
@@ -71,6 +72,7 @@ fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool 
 	if (!slot)
 		return fb_no_memory(scan->error);
 	*slot = import;
+	scan->signs |= fb_signs_of(fb_base_name(name));
 	scan->uses_cuda |= import.provider != FATBIN_PROVIDER_OTHER;
 	return FATBIN_OK;
 }
@@ -84,6 +86,11 @@ fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct 
 	for (size_t i = 0; i < FB_COUNT(known_sections); i++)
 		if (strcmp(section.name, known_sections[i].name) == 0)
 			section.kind = known_sections[i].kind;
+	/* .hip_fatbin, cut short in a PE. */
+	if (strncmp(section.name, ".hip_fat", 8) == 0) {
+		scan->signs |= FB_USES_ROCM;
+		section.kind = FB_SECTION_CODE;
+	}
 	scan->uses_cuda |= section.kind <= FB_SECTION_WRAPPERS;
 	scan->registers_code |= section.kind == FB_SECTION_WRAPPERS;
 	slot = fb_array_push(&object->sections, sizeof(*slot));
@@ -94,17 +101,26 @@ fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct 
 	return FATBIN_OK;
 }
 
+/* The containers of a file without sections are found with the usual ones. */
+static unsigned worth_seeking(enum fb_section_kind kind)
+{
+	if (kind == FB_SECTION_CONSTANTS)
+		return ~0U;
+	if (kind == FB_SECTION_WHOLE)
+		return ~(unsigned)FB_SEEK_CONTAINERS;
+	return kind == FB_SECTION_DATA ? FB_SEEK_CONTAINERS | FB_SEEK_LOOSE : 0;
+}
+
 static fb_status read_section(struct fb_scan *scan, struct fb_object *object,
 			      const struct fb_section *section)
 {
 	enum fb_section_kind kind = section->kind;
 
-	if (scan->pass == FB_PASS_SWEEP)
-		return kind == FB_SECTION_CONSTANTS || kind == FB_SECTION_DATA
-			       ? fb_sweep_containers(scan, object, section, FATBIN_ROLE_DATA)
-			       : FATBIN_OK;
+	if (scan->sought)
+		return fb_sweep(scan, object, section, scan->sought & worth_seeking(kind),
+				FATBIN_ROLE_DATA);
 	if (kind == FB_SECTION_WHOLE)
-		return fb_sweep_containers(scan, object, section, FATBIN_ROLE_UNIT);
+		return fb_sweep(scan, object, section, FB_SEEK_CONTAINERS, FATBIN_ROLE_UNIT);
 	if (kind == FB_SECTION_UNITS)
 		return fb_walk_containers(scan, object, section, FATBIN_ROLE_UNIT);
 	if (kind == FB_SECTION_INPUTS)
@@ -125,5 +141,6 @@ fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 	}
 	for (size_t i = 0; i < object->sections.count; i++)
 		FB_TRY(read_section(scan, object, fb_section_at(object, i)));
-	return scan->pass == FB_PASS_USUAL ? fb_mark_linked(scan, object, first) : FATBIN_OK;
+	return scan->sought ? fb_add_loose_containers(scan, object)
+			    : fb_mark_linked(scan, object, first);
 }

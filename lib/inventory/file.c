@@ -1,101 +1,11 @@
-/* Opening a file: from bytes to an inventory. */
+/* Opening and closing a file, and the lists of its inventory. */
 #include <stdlib.h>
 
 #include "base/os.h"
-#include "catalog/catalog.h"
-#include "catalog/late_parts.h"
 #include "inventory/payload.h"
-#include "inventory/runtime.h"
+#include "inventory/survey.h"
 
 #define SAMPLE_SIZE 256
-
-static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
-{
-	switch (scan->info->format) {
-	case FATBIN_FORMAT_ELF:
-		return fb_list_elf(scan, object);
-	case FATBIN_FORMAT_PE:
-		return fb_list_pe(scan, object);
-	case FATBIN_FORMAT_COFF:
-		return fb_list_coff(scan, object);
-	case FATBIN_FORMAT_FATBIN:
-		return fb_add_section(
-			scan, object,
-			(struct fb_section){ .kind = FB_SECTION_UNITS, .size = object->size });
-	case FATBIN_FORMAT_CUBIN:
-	case FATBIN_FORMAT_PTX:
-		return fb_read_bare_image(scan, object);
-	case FATBIN_FORMAT_ARCHIVE:
-		return FATBIN_OK;
-	default:
-		return fb_fail(scan->error, FATBIN_ERROR_FORMAT, "%s",
-			       object->size ? "not a program, library, object, fat binary, cubin "
-					      "or PTX file"
-					    : "the file is empty");
-	}
-}
-
-static fb_status find_containers(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
-				 enum fb_pass pass)
-{
-	size_t before = file->containers.count;
-
-	scan->pass = pass;
-	FB_TRY(file->info.format == FATBIN_FORMAT_ARCHIVE ? fb_read_archive(scan, object)
-							  : fb_read_sections(scan, object));
-	file->unlinked = object->unlinked;
-	file->windows = scan->windows;
-	file->sampled = scan->sampled;
-	if (pass == FB_PASS_SWEEP && file->containers.count == before)
-		return FATBIN_OK;
-	FB_TRY(fb_prepare_blocks(file, scan->error));
-	return fb_group_containers(file, scan->error);
-}
-
-static fb_status add_late_parts(struct fb_scan *scan)
-{
-	struct fb_late_part part;
-
-	for (size_t i = 0; scan->info->soname && fb_late_part(scan->info->soname, i, &part); i++)
-		FB_TRY(fb_add_import(scan, part.name, true, part.optional));
-	return FATBIN_OK;
-}
-
-static fb_status take_inventory(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
-				const struct fatbin_open_options *options)
-{
-	struct fatbin_info *info = &file->info;
-	size_t size = (size_t)fb_min(object->size, FATBIN_IDENTIFY_SIZE);
-	const uint8_t *start;
-	const char *name;
-	bool thorough;
-
-	FB_TRY(fb_read(object->reader, 0, size, &start, scan->error));
-	info->format = fatbin_identify(start, size);
-	FB_TRY(list_sections(scan, object));
-	if (fb_is_bare_image(file)) {
-		/* Whoever names such a file means to load it, whatever it defines. */
-		fb_container_at(file, 0)->content = FB_CONTENT_CODE;
-		file->toolkit = fb_image_at(file, fb_container_at(file, 0), 0)->toolkit;
-	}
-	FB_TRY(find_containers(file, scan, object, FB_PASS_USUAL));
-	file->library_name = info->soname;
-	/* Archives have no name inside. */
-	if (info->format == FATBIN_FORMAT_ARCHIVE && options->name)
-		FB_TRY(fb_keep_name(scan, fb_base_name(options->name), false, &file->library_name));
-	name = file->library_name;
-	file->dispatches = name && fb_library_dispatches(name);
-	file->guarded = name && fb_library_is_guarded(name);
-	thorough = options->sweep != FATBIN_SWEEP_IF_CUDA || scan->uses_cuda || file->dispatches;
-	if (options->sweep == FATBIN_SWEEP_ALWAYS || (file->units.pooled && thorough))
-		FB_TRY(find_containers(file, scan, object, FB_PASS_SWEEP));
-	info->bits = object->bits;
-	info->container_count = file->containers.count;
-	if (object->unlinked)
-		return FATBIN_OK;
-	FB_TRY(add_late_parts(scan));
-	return fb_find_runtime(file, scan, object, thorough);
-}
 
 /* Takes over the source's descriptor. */
 static fb_status open_source(struct fb_source source, const char *path, size_t sample_size,
@@ -133,8 +43,9 @@ static fb_status open_source(struct fb_source source, const char *path, size_t s
 	if (!options.name)
 		options.name = path;
 	status =
-		fb_source_confirm(&source, take_inventory(opened, &scan, &object, &options), error);
+		fb_source_confirm(&source, fb_survey_file(opened, &scan, &object, &options), error);
 	free(object.sections.items);
+	free(scan.loose.items);
 	fb_reader_release(&reader);
 	if (status)
 		fatbin_close(opened);

@@ -52,6 +52,9 @@ static inline bool fb_is_bare_image(const fatbin_file *file)
 	return file->info.format == FATBIN_FORMAT_CUBIN || file->info.format == FATBIN_FORMAT_PTX;
 }
 
+/* Whether two files export much the same names, as builds of the same code do. */
+bool fb_exports_alike(const fatbin_file *a, const fatbin_file *b);
+
 /* Like fatbin_open(), but a sweep stops once it has found a few containers (file.c). */
 fb_status fb_open_sample(const char *path, const struct fatbin_open_options *options,
 			 fatbin_file **file, struct fatbin_error *error);

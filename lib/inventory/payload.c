@@ -7,6 +7,7 @@
 #include "base/caps.h"
 #include "base/os.h"
 #include "format/codecs.h"
+#include "format/scan.h"
 
 /* So many threads can each go through the images of a container without losing their block. */
 #define KEPT_BLOCKS 8
@@ -218,12 +219,34 @@ static fb_status check_request(const void *found, uint64_t size, size_t capacity
 	return FATBIN_OK;
 }
 
+/* The driver takes one image as it is, and chooses among several in a fat binary. */
+static fb_status read_loose(const fatbin_file *file, const struct fb_container *container,
+			    uint8_t *out, struct fatbin_error *error)
+{
+	memset(out, 0, (size_t)container->api.size);
+	if (container->api.image_count == 1)
+		return unpack(file, container, fb_image_at(file, container, 0), READ_ONE, out,
+			      error);
+	fb_write_container_header(out, container->api.size);
+	out += FB_CONTAINER_HEADER_SIZE;
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(file, container, i);
+
+		fb_write_entry_header(out, image);
+		FB_TRY(unpack(file, container, image, READ_ONE, out + FB_ENTRY_HEADER_SIZE, error));
+		out += FB_ENTRY_HEADER_SIZE + fb_padded_payload(image->api.size);
+	}
+	return FATBIN_OK;
+}
+
 enum fatbin_status fatbin_container_read(const fatbin_file *file, size_t container, void *buffer,
 					 size_t capacity, struct fatbin_error *error)
 {
 	const struct fatbin_container *found = fatbin_file_container(file, container);
 
 	FB_TRY(check_request(found, found ? found->size : 0, capacity, error));
+	if (found->loose)
+		return read_loose(file, fb_container_at(file, container), buffer, error);
 	return read_stored(file, fb_container_at(file, container), found->offset, buffer,
 			   (size_t)found->size, error);
 }

@@ -34,7 +34,7 @@ static bool next_piece(uint64_t depth, const struct fb_section *section, uint64_
 static fb_status has_text(struct fb_scan *scan, struct fb_object *object, uint64_t depth,
 			  const char *text, bool *found)
 {
-	struct fb_pattern pattern = { text, strlen(text), strcspn(text, "Uy") };
+	struct fb_pattern pattern = { text, strlen(text), strcspn(text, "Uy"), 0 };
 
 	*found = false;
 	for (size_t i = 0; i < object->sections.count; i++) {
@@ -61,7 +61,7 @@ static fb_status find_version(struct fb_scan *scan, struct fb_object *object, ui
 			      uint64_t end, uint32_t *version)
 {
 	bool windows = scan->windows;
-	struct fb_pattern store = { windows ? "\xc7\x01" : "\xc7\x07", 2, 1 };
+	struct fb_pattern store = { windows ? "\xc7\x01" : "\xc7\x07", 2, 1, 0 };
 
 	FB_TRY(fb_count_searched(scan, end - at));
 	for (;; at++) {
@@ -92,7 +92,10 @@ static void set_runtime(fatbin_file *file, enum fatbin_runtime kind, uint32_t ve
 
 static fb_status find_static(fatbin_file *file, struct fb_scan *scan, struct fb_object *object)
 {
-	uint64_t depth = scan->registers_code && !file->dispatches ? LONG_SEARCH : SHORT_SEARCH;
+	uint64_t depth = scan->registers_code && !(file->library_name &&
+						   fb_library_dispatches(file->library_name))
+				 ? LONG_SEARCH
+				 : SHORT_SEARCH;
 	uint32_t machine = file->info.machine;
 	uint32_t version = 0;
 	bool found;

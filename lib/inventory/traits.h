@@ -2,23 +2,7 @@
 #ifndef FB_TRAITS_H
 #define FB_TRAITS_H
 
-#include <stdbool.h>
-
-#include "fatbin.h"
-
-enum fb_compiler {
-	FB_COMPILER_NONE,
-	FB_COMPILER_NVRTC, /* libnvrtc, and libnvrtc-builtins, whose name has the version */
-	FB_COMPILER_NVJITLINK,
-	FB_COMPILER_PTXAS,
-};
-
-enum fb_compiler_use {
-	FB_USES_NVRTC_PTX = 0x1,   /* nvrtcGetPTX */
-	FB_USES_NVRTC_CUBIN = 0x2, /* nvrtcGetCUBIN */
-	FB_USES_NVJITLINK = 0x4,
-	FB_USES_NVRTC = 0x8, /* in any way: alone, it is not known what the file takes from it */
-};
+#include "catalog/toolchain.h"
 
 #define FB_SKETCH_SIZE 32
 
@@ -31,14 +15,11 @@ struct fb_export_sketch {
 struct fb_traits {
 	enum fb_compiler compiler; /* the file is this compiler */
 	uint32_t compiler_version; /* 12060 is 12.6; 0 if it is not known */
-	unsigned compiler_use;	   /* bits of enum fb_compiler_use */
+	unsigned compiler_use;	   /* bits of FB_USES_COMPILERS */
 	bool embeds_vendor;	   /* it has one of NVIDIA's math libraries linked into it */
 	bool rocm;		   /* built for AMD's GPUs */
 	bool driver_stub; /* the toolkit's libcuda for linking, in which every call fails */
 	struct fb_export_sketch exports; /* of files with device code only */
 };
-
-/* Whether two files export much the same names, as builds of the same code do. */
-bool fb_exports_alike(const fatbin_file *a, const fatbin_file *b);
 
 #endif

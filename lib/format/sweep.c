@@ -1,0 +1,128 @@
+/* One pass over a data section, for all that it may hold. */
+#include "format/loose.h"
+
+#define LONGEST_NAME 24
+
+enum quarry {
+	CONTAINER,
+	PTX,
+	CUBIN,
+	GZIP,
+	NAME,
+};
+
+static const struct {
+	struct fb_pattern pattern;
+	enum fb_sought sought;
+	enum quarry quarry;
+} marks[] = {
+	{ { ".version", 8, 1, 0 }, FB_SEEK_LOOSE, PTX },
+	{ { "\177ELF", 4, 0, 3 }, FB_SEEK_LOOSE, CUBIN },
+	{ { "\x1f\x8b\x08", 3, 1, 0 }, FB_SEEK_LOOSE, GZIP },
+	{ { "cuModuleLoad", 12, 8, 2 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { "cuLibraryLoad", 13, 9, 2 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { "libcuda.so", 10, 7, 2 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { "nvcuda.dll", 10, 1, 6 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { "nvoptix.", 8, 6, 1 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { "nvrtcGet", 8, 5, 1 }, FB_SEEK_COMPILER_NAMES, NAME },
+	{ { "nvJitLinkCreate", 15, 2, 5 }, FB_SEEK_COMPILER_NAMES, NAME },
+};
+
+struct sweep {
+	struct fb_scan *scan;
+	struct fb_object *object;
+	const struct fb_section *section;
+	unsigned sought;
+	struct fatbin_container container;
+	struct fb_finder finder;
+	enum quarry quarries[FB_MAX_PATTERNS];
+};
+
+static void seek(struct sweep *sweep, const struct fb_pattern *pattern, enum quarry quarry)
+{
+	sweep->quarries[sweep->finder.count] = quarry;
+	sweep->finder.patterns[sweep->finder.count++] = pattern;
+}
+
+static fb_status take_name(struct sweep *sweep, struct fb_range rest)
+{
+	size_t length = (size_t)fb_min(rest.size, LONGEST_NAME);
+	char name[LONGEST_NAME + 1] = "";
+	const uint8_t *bytes;
+
+	FB_TRY(fb_read(sweep->object->reader, rest.offset, length, &bytes, sweep->scan->error));
+	sweep->scan->signs |= fb_signs_of(memcpy(name, bytes, length));
+	return FATBIN_OK;
+}
+
+/* A container that is not sought is still stepped over: its images are not loose. */
+static fb_status take_container(struct sweep *sweep, struct fb_range rest, uint64_t *taken)
+{
+	struct fb_scan *scan = sweep->scan;
+	struct fatbin_container *container = &sweep->container;
+	bool whole;
+
+	container->offset = rest.offset;
+	FB_TRY(fb_probe_container(scan, sweep->object->reader, rest.offset + rest.size, container,
+				  &whole));
+	if (!whole)
+		return FATBIN_OK;
+	*taken = container->size;
+	if (!(sweep->sought & FB_SEEK_CONTAINERS))
+		return FATBIN_OK;
+	scan->sampled = container->role == FATBIN_ROLE_DATA && scan->sample_size &&
+			scan->containers->count >= scan->sample_size;
+	return scan->sampled ? FATBIN_OK
+			     : fb_add_container(scan, sweep->object, sweep->section, container);
+}
+
+/* rest starts with a mark. *taken becomes the size of what was found there, if anything. */
+static fb_status take(struct sweep *sweep, struct fb_range rest, uint64_t since, uint64_t *taken)
+{
+	struct fb_loose_site site = { sweep->object->reader, sweep->section, rest, since };
+
+	switch (sweep->quarries[sweep->finder.found]) {
+	case CONTAINER:
+		return take_container(sweep, rest, taken);
+	case PTX:
+		return fb_take_loose_ptx(sweep->scan, &site, taken);
+	case CUBIN:
+		return fb_take_loose_cubin(sweep->scan, &site, taken);
+	case GZIP:
+		return fb_take_loose_gzip(sweep->scan, &site, taken);
+	default:
+		return take_name(sweep, rest);
+	}
+}
+
+fb_status fb_sweep(struct fb_scan *scan, struct fb_object *object, const struct fb_section *section,
+		   unsigned sought, enum fatbin_role role)
+{
+	struct sweep sweep = { .scan = scan,
+			       .object = object,
+			       .section = section,
+			       .sought = sought,
+			       .container = { .role = role } };
+	uint64_t end = section->offset + section->size;
+	uint64_t at = section->offset;
+
+	if (!sought)
+		return FATBIN_OK;
+	if (sought & (FB_SEEK_CONTAINERS | FB_SEEK_LOOSE))
+		seek(&sweep, &fb_container_signature, CONTAINER);
+	for (size_t i = 0; i < FB_COUNT(marks); i++)
+		if (sought & marks[i].sought)
+			seek(&sweep, &marks[i].pattern, marks[i].quarry);
+	FB_TRY(fb_count_searched(scan, section->size));
+	while (!scan->sampled) {
+		uint64_t since = at;
+		uint64_t taken = 1;
+
+		FB_TRY(fb_search_any(object->reader, &sweep.finder, &at, end, scan->error));
+		if (at == end)
+			break;
+		FB_TRY(take(&sweep, (struct fb_range){ at, end - at }, since, &taken));
+		at += taken;
+	}
+	return FATBIN_OK;
+}

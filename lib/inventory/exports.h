@@ -1,0 +1,12 @@
+/* What the names that a file exports say of it. */
+#ifndef FB_EXPORTS_H
+#define FB_EXPORTS_H
+
+#include "format/scan.h"
+#include "inventory/inventory.h"
+
+/* Sets the sketch of the exports, and whether they include a library of NVIDIA's. */
+fb_status fb_survey_exports(struct fb_scan *scan, const struct fb_object *object,
+			    struct fb_traits *traits);
+
+#endif
