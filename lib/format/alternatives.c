@@ -88,9 +88,9 @@ fb_status fb_add_loose_containers(struct fb_scan *scan, const struct fb_object *
 	struct fb_loose_image *images = scan->loose.items;
 	size_t count = scan->loose.count;
 
-	if (!count)
-		return FATBIN_OK;
 	scan->loose.count = 0;
+	if (!count || scan->writes_ptx)
+		return FATBIN_OK;
 	sort_into_groups(images, count);
 	for (size_t first = 0, next = 1; first < count; next++) {
 		if (next < count && images[next].group == images[first].group)

@@ -13,7 +13,7 @@ static fb_status identify(enum fatbin_format format, const uint8_t *data, size_t
 		return fb_damaged(error, 0, "truncated or corrupt: the PTX has no .target");
 	if (!fb_ptx_is_whole(data, size))
 		return fb_damaged(error, size, "truncated: the PTX ends within a function");
-	return FATBIN_OK;
+	return fb_ptx_check_end(data, size, error);
 }
 
 static fb_status read_identity(enum fatbin_format format, const struct fb_source *source,

@@ -77,6 +77,9 @@ size_t fb_ptx_length(const uint8_t *text, size_t size, bool *open_ended);
 /* How many of the bytes before a .version are its module's blank lines and comments. */
 size_t fb_ptx_leading_comments(const uint8_t *before, size_t size);
 
+/* Fails if the text ends at more zeros than padding takes. Needs that NUL too. */
+fb_status fb_ptx_check_end(const uint8_t *data, size_t size, struct fatbin_error *error);
+
 /* Whether every brace is closed, as it is unless the text was cut. Needs that NUL too. */
 bool fb_ptx_is_whole(const uint8_t *data, size_t size);
 

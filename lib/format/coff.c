@@ -74,6 +74,9 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object, uin
 	uint32_t flags;
 
 	FB_TRY(fb_object_read(scan, object, at, SECTION_HEADER_SIZE, "the section table", &header));
+	if (fb_is_zero(header, SECTION_HEADER_SIZE))
+		return fb_damaged(scan->error, object->base + at,
+				  "corrupt: zeros stand in place of its section table");
 	memcpy(section.name, header, 8);
 	virtual_size = fb_le32(header + 8);
 	section.address = fb_le32(header + 12);

@@ -1,6 +1,8 @@
 /* Fat binary containers. docs/format.md has the layout. */
 #include "format/scan.h"
 
+/* No cubin, PTX or packed payload ends with so many zeros, and no alignment asks for them. */
+#define ZEROED 128
 #define LARGEST_PADDING_STEP (64 * FB_KIB)
 
 /* The magic, version 1 and header size 16. The magic alone also occurs as an operand in code. */
@@ -81,14 +83,47 @@ static fb_status skip_zeros(struct fb_scan *scan, struct fb_reader *reader, uint
 	return FATBIN_OK;
 }
 
+static fb_status zeroed(struct fb_scan *scan, uint64_t at)
+{
+	return fb_damaged(scan->error, at,
+			  "corrupt: zeros stand in place of device code at offset %llu, as after "
+			  "an unfinished copy",
+			  (unsigned long long)at);
+}
+
+/* Zeros that begin within the last image leave every header whole. */
+static fb_status check_last_image(struct fb_scan *scan, struct fb_reader *reader)
+{
+	const struct fb_image *image =
+		(struct fb_image *)scan->images->items + scan->images->count - 1;
+	enum fatbin_code code = image->api.target->code;
+	uint64_t at = image->payload_offset + image->payload_size - ZEROED;
+	const uint8_t *tail;
+
+	if (image->payload_size < ZEROED || (code != FATBIN_CODE_SASS && code != FATBIN_CODE_PTX))
+		return FATBIN_OK;
+	FB_TRY(fb_read(reader, at, ZEROED, &tail, scan->error));
+	return fb_is_zero(tail, ZEROED) ? zeroed(scan, at) : FATBIN_OK;
+}
+
 fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 			     const struct fb_section *section, enum fatbin_role role)
 {
 	struct fatbin_container container = { .offset = section->offset, .role = role };
 	uint64_t end = section->offset + section->size;
+	bool is_bare = section->size == object->size;
 
 	for (;; container.offset += container.size) {
+		uint64_t gap = container.offset;
+		bool is_long;
+
 		FB_TRY(skip_zeros(scan, object->reader, &container.offset, end));
+		is_long = container.offset - gap >= ZEROED;
+		if (is_long && (is_bare || container.offset - gap == section->size))
+			return zeroed(scan, gap);
+		object->has_gaps |= is_long;
+		if (container.image_count && (is_long || container.offset == end))
+			FB_TRY(check_last_image(scan, object->reader));
 		if (container.offset == end)
 			return FATBIN_OK;
 		FB_TRY(read_header(scan, object->reader, end, &container));

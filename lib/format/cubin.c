@@ -56,6 +56,11 @@ static bool next_attribute(struct bytes *rest, struct attribute *attribute)
 	return true;
 }
 
+static fb_status zeroed(struct fatbin_error *error)
+{
+	return fb_damaged(error, 0, "corrupt: its tables are missing or all zeros");
+}
+
 static fb_status contents(const struct cubin *cubin, const GElf_Shdr *header, struct bytes *bytes,
 			  struct fatbin_error *error)
 {
@@ -108,6 +113,8 @@ static fb_status load_section(struct cubin *cubin, size_t index, struct bytes na
 
 	FB_TRY(fb_elf_section(&cubin->elf, index, &header, error));
 	name = string_at(names, header.sh_name);
+	if (header.sh_type == SHT_NULL)
+		return zeroed(error);
 	if ((header.sh_type == SHT_SYMTAB && !cubin->symbols) ||
 	    (header.sh_type == SHT_SYMTAB_SHNDX && !cubin->extended_indices))
 		return load_symbols(cubin, index, &header, error);
@@ -119,6 +126,21 @@ static fb_status load_section(struct cubin *cubin, size_t index, struct bytes na
 		return contents(cubin, &header, &cubin->compat, error);
 	else if (strcmp(name, ".note.nv.tkinfo") == 0)
 		return contents(cubin, &header, &cubin->tools, error);
+	return FATBIN_OK;
+}
+
+/* A cubin whose symbols were lost would seem to hold no code. */
+static fb_status check_symbols(const struct cubin *cubin, struct fatbin_error *error)
+{
+	GElf_Sym entry;
+
+	for (int i = 1; gelf_getsym(cubin->symbols, i, &entry); i++) {
+		bool blank = !entry.st_name && !entry.st_info && !entry.st_other && !entry.st_shndx;
+
+		if (blank || (GELF_ST_TYPE(entry.st_info) != STT_SECTION && entry.st_name &&
+			      !*string_at(cubin->strings, entry.st_name)))
+			return zeroed(error);
+	}
 	return FATBIN_OK;
 }
 
@@ -141,7 +163,7 @@ static fb_status open_cubin(const uint8_t *data, size_t size, struct cubin *cubi
 		return fb_no_memory(error);
 	for (size_t i = 1; i < cubin->elf.section_count; i++)
 		FB_TRY(load_section(cubin, i, names, error));
-	return FATBIN_OK;
+	return cubin->symbols ? check_symbols(cubin, error) : zeroed(error);
 }
 
 static void close_cubin(struct cubin *cubin)

@@ -6,6 +6,11 @@
 
 #define MAX_DYNAMIC_SIZE FB_MIB
 
+static fb_status zeroed(struct fb_scan *scan, const struct fb_object *object, const char *what)
+{
+	return fb_damaged(scan->error, object->base, "corrupt: zeros stand in place of its %s", what);
+}
+
 static bool is_unwind_table(const char *name)
 {
 	return strncmp(name, ".eh_frame", 9) == 0 || strncmp(name, ".gcc_except_table", 17) == 0;
@@ -21,7 +26,7 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object,
 	size_t length = sizeof(section.name) - 1;
 	const uint8_t *name;
 
-	if (header->sh_type == SHT_NOBITS || header->sh_type == SHT_NULL)
+	if (header->sh_type == SHT_NOBITS)
 		return FATBIN_OK;
 	FB_TRY(fb_object_check(scan, object, section.offset, section.size, "a section"));
 	if (header->sh_type == SHT_RELA && header->sh_flags & SHF_ALLOC)
@@ -61,6 +66,26 @@ static void note_symbol_table(struct fb_object *object, const struct fb_elf *elf
 	object->tables.names = range_of(object, &names);
 }
 
+/* A section whose name was lost would be taken for plain data. */
+static fb_status check_name(struct fb_scan *scan, struct fb_object *object, const GElf_Shdr *header,
+			    const GElf_Shdr *names)
+{
+	const uint8_t *name;
+
+	if (!header->sh_name || header->sh_name >= names->sh_size)
+		return FATBIN_OK;
+	FB_TRY(fb_object_read(scan, object, names->sh_offset + header->sh_name, 1, "a section's name", &name));
+	return *name ? FATBIN_OK : zeroed(scan, object, "section names");
+}
+
+static fb_status take_as_whole(struct fb_scan *scan, struct fb_object *object)
+{
+	object->sections.count = 0;
+	return fb_add_section(
+		scan, object,
+		(struct fb_section){ .kind = FB_SECTION_WHOLE, .size = object->size });
+}
+
 static fb_status list_sections(struct fb_scan *scan, struct fb_object *object,
 			       const struct fb_elf *elf)
 {
@@ -68,15 +93,19 @@ static fb_status list_sections(struct fb_scan *scan, struct fb_object *object,
 	GElf_Shdr header;
 
 	if (!elf->section_count || elf->names_index == SHN_UNDEF)
-		return fb_add_section(
-			scan, object,
-			(struct fb_section){ .kind = FB_SECTION_WHOLE, .size = object->size });
+		return take_as_whole(scan, object);
 	FB_TRY(fb_elf_section(elf, elf->names_index, &names, scan->error));
 	if (names.sh_type != SHT_STRTAB)
 		return fb_damaged(scan->error, object->base, "corrupt: no table of section names");
 	FB_TRY(fb_object_check(scan, object, names.sh_offset, names.sh_size, "the section names"));
+	FB_TRY(check_name(scan, object, &names, &names));
 	for (size_t i = 1; i < elf->section_count; i++) {
 		FB_TRY(fb_elf_section(elf, i, &header, scan->error));
+		/* An entry that was wiped may have been any section's. */
+		if (header.sh_type == SHT_NULL)
+			return take_as_whole(scan, object);
+		if (header.sh_type == SHT_PROGBITS)
+			FB_TRY(check_name(scan, object, &header, &names));
 		FB_TRY(add_section(scan, object, &header, &names));
 		note_symbol_table(object, elf, &header);
 	}
@@ -136,6 +165,8 @@ static fb_status read_dynamic(struct fb_scan *scan, struct fb_object *object,
 	for (; gelf_getdyn(data, count, &entry) && entry.d_tag != DT_NULL; count++)
 		if (entry.d_tag == DT_STRTAB)
 			address = entry.d_un.d_ptr;
+	if (!count)
+		return zeroed(scan, object, "dynamic section");
 	strings = offset_of(object, elf, address);
 	text = malloc(FB_MAX_SEARCH_PATH);
 	if (!text)
@@ -185,6 +216,8 @@ static fb_status list(struct fb_scan *scan, struct fb_object *object, const stru
 	object->bits = elf->header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
 	object->big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
 	object->unlinked = elf->header.e_type == ET_REL;
+	if (!elf->section_count && (elf->header.e_shoff || !elf->header.e_phnum))
+		return zeroed(scan, object, "ELF tables");
 	FB_TRY(list_sections(scan, object, elf));
 	if (object->member)
 		return FATBIN_OK;

@@ -118,25 +118,27 @@ struct table {
 	uint32_t count;
 };
 
-/* A header in a table does not state its size: it ends after its name and options, and zeros. */
+/* Where the text ends that an offset and a length point to, with the byte that closes it. */
+static uint64_t end_of_text(const uint8_t *field)
+{
+	return fb_le32(field) ? (uint64_t)fb_le32(field) + fb_le32(field + 4) + 1 : 0;
+}
+
+/* A header in a table does not state its size: it ends after its name and options. */
 static const uint8_t *next_part(struct table *table)
 {
 	const uint8_t *header = table->at;
-	uint64_t end = FB_ENTRY_HEADER_SIZE;
 	uint64_t options;
+	uint64_t end;
 
-	if (table->size < end)
+	if (table->size < FB_ENTRY_HEADER_SIZE)
 		return NULL;
-	end = fb_max(end,
-		     (uint64_t)fb_le32(header + ENTRY_NAME) + fb_le32(header + ENTRY_NAME + 4));
+	end = fb_max(FB_ENTRY_HEADER_SIZE, end_of_text(header + ENTRY_NAME));
 	options = fb_le32(header + ENTRY_OPTIONS);
-	if (options) {
-		if (!fb_within(options, 8, table->size))
-			return NULL;
-		end = fb_max(end, options + 8);
-		end = fb_max(end,
-			     (uint64_t)fb_le32(header + options) + fb_le32(header + options + 4));
-	}
+	if (!fb_within(options, 8, table->size))
+		return NULL;
+	if (options)
+		end = fb_max(end, fb_max(options + 8, end_of_text(header + options)));
 	end = (end + 7) / 8 * 8;
 	if (end > table->size)
 		return NULL;

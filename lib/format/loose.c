@@ -132,6 +132,19 @@ static fb_status load_ptx(struct fb_scan *scan, const struct fb_loose_site *site
 	}
 }
 
+/* A compiler has the start of a module as a string of its own, to which it adds the number. */
+static fb_status note_template(struct fb_scan *scan, const struct fb_loose_site *site)
+{
+	static const char template[] = "\0.version ";
+	const uint8_t *bytes;
+
+	if (site->rest.offset == site->section->offset || site->rest.size < sizeof(template))
+		return FATBIN_OK;
+	FB_TRY(fb_read(site->reader, site->rest.offset - 1, sizeof(template), &bytes, scan->error));
+	scan->writes_ptx |= memcmp(bytes, template, sizeof(template)) == 0;
+	return FATBIN_OK;
+}
+
 fb_status fb_take_loose_ptx(struct fb_scan *scan, const struct fb_loose_site *site, uint64_t *taken)
 {
 	size_t size = (size_t)fb_min(site->rest.size, PTX_HEAD);
@@ -144,7 +157,7 @@ fb_status fb_take_loose_ptx(struct fb_scan *scan, const struct fb_loose_site *si
 	FB_TRY(fb_count_stepped(scan, PTX_HEAD / 4));
 	FB_TRY(fb_read(site->reader, range.offset, size, &head, scan->error));
 	if (!fb_ptx_identity(head, size, &identity))
-		return FATBIN_OK;
+		return note_template(scan, site);
 	FB_TRY(include_comments(site, &range.offset, scan->error));
 	status = load_ptx(scan, site, &range, &data);
 	if (!status && range.offset + range.size > site->rest.offset)

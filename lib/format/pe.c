@@ -10,6 +10,7 @@
 enum directory {
 	DIRECTORY_EXPORTS = 0,
 	DIRECTORY_IMPORTS = 1,
+	DIRECTORY_RELOCATIONS = 5,
 	DIRECTORY_DELAY_IMPORTS = 13,
 	DIRECTORY_COUNT = 16,
 };
@@ -18,6 +19,7 @@ struct image {
 	struct fb_scan *scan;
 	struct fb_object *object;
 	uint32_t directories[DIRECTORY_COUNT];
+	uint32_t sizes[DIRECTORY_COUNT];
 };
 
 static int compare_address(const void *key, const void *item)
@@ -113,6 +115,20 @@ static fb_status read_exports(const struct image *image)
 	return fb_keep_name(image->scan, name, false, &image->scan->info->soname);
 }
 
+/* A table that the header announces never starts with zeros. Relocations end the file. */
+static fb_status check_not_zeroed(const struct image *image, enum directory directory, size_t size)
+{
+	const uint8_t *start = NULL;
+
+	if (image->sizes[directory] >= size)
+		FB_TRY(read_record(image, image->directories[directory], size, &start));
+	if (start && fb_is_zero(start, size))
+		return fb_damaged(
+			image->scan->error, image->object->size,
+			"corrupt: zeros stand in place of its tables, as after an unfinished copy");
+	return FATBIN_OK;
+}
+
 static fb_status read_optional_header(struct image *image, uint64_t at, size_t size)
 {
 	const uint8_t *header;
@@ -128,8 +144,10 @@ static fb_status read_optional_header(struct image *image, uint64_t at, size_t s
 	image->object->load_address =
 		magic == MAGIC_PE32 ? fb_le32(header + 28) : fb_le64(header + 24);
 	for (size_t i = 0; i < fb_min(fb_le32(header + first - 4), DIRECTORY_COUNT); i++)
-		if (fb_within(first + 8 * i, 8, size))
+		if (fb_within(first + 8 * i, 8, size)) {
 			image->directories[i] = fb_le32(header + first + 8 * i);
+			image->sizes[i] = fb_le32(header + first + 8 * i + 4);
+		}
 	return FATBIN_OK;
 }
 
@@ -166,6 +184,8 @@ fb_status fb_list_pe(struct fb_scan *scan, struct fb_object *object)
 					  "truncated or corrupt: the section names are missing");
 		sections[i].address += object->load_address;
 	}
+	FB_TRY(check_not_zeroed(&image, DIRECTORY_RELOCATIONS, 12));
+	FB_TRY(check_not_zeroed(&image, DIRECTORY_IMPORTS, 40));
 	FB_TRY(read_imports(&image, false));
 	FB_TRY(read_imports(&image, true));
 	FB_TRY(read_exports(&image));

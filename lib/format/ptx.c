@@ -5,6 +5,8 @@
 #include "catalog/catalog.h"
 #include "format/ptx_stubs.h"
 
+#define LONGEST_PADDING 64
+
 bool fb_is_ptx(const uint8_t *start, size_t size)
 {
 	struct fb_identity identity = { 0 };
@@ -103,6 +105,16 @@ static bool starts_definition(const struct fb_lexer *lexer, enum fb_symbol_kind 
 	       fb_word_is(lexer, ".const");
 }
 
+fb_status fb_ptx_check_end(const uint8_t *data, size_t size, struct fatbin_error *error)
+{
+	size_t length = strlen((const char *)data);
+
+	if (size - length >= LONGEST_PADDING && fb_is_zero(data + length, LONGEST_PADDING))
+		return fb_damaged(error, length,
+				  "corrupt: zeros stand in place of some of the PTX");
+	return FATBIN_OK;
+}
+
 fb_status fb_ptx_symbols(uint8_t *data, size_t size, fb_symbol_visitor *visit, void *context,
 			 struct fatbin_error *error)
 {
@@ -114,6 +126,7 @@ fb_status fb_ptx_symbols(uint8_t *data, size_t size, fb_symbol_visitor *visit, v
 	functions.count = 0;
 	if (!fb_is_ptx(data, size))
 		return fb_damaged(error, 0, "corrupt: it is not PTX");
+	FB_TRY(fb_ptx_check_end(data, size, error));
 	while (!stop && fb_next_word(&lexer)) {
 		enum fb_symbol_kind kind;
 

@@ -55,6 +55,7 @@ struct fb_object {
 	uint32_t bits;
 	bool big_endian;
 	bool unlinked;
+	bool has_gaps; /* long runs of zeros between its containers */
 };
 
 /* What a sweep of the data sections looks for. */
@@ -86,6 +87,7 @@ struct fb_scan {
 	size_t sample_size;	 /* of a sweep, in containers; 0 for all */
 	bool sampled;		 /* the sweep stopped early */
 	struct fb_array loose;	 /* images of the present object that have no container yet */
+	bool writes_ptx;	 /* it is a compiler, so what PTX it holds is for its own use */
 	bool windows;
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
@@ -172,6 +174,8 @@ fb_status fb_read_bare_image(struct fb_scan *scan, const struct fb_object *objec
 fb_status fb_add_identified_image(struct fb_scan *scan, struct fb_image *image,
 				  const struct fb_identity *identity);
 
+/* wrappers.c. The object's containers start at first_container. */
+fb_status fb_check_wrappers(struct fb_scan *scan, struct fb_object *object, size_t first_container);
 fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t first_container);
 
 /* Reads from an object, at an offset from its own start. what names the part for the error. */

@@ -141,6 +141,8 @@ fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 	}
 	for (size_t i = 0; i < object->sections.count; i++)
 		FB_TRY(read_section(scan, object, fb_section_at(object, i)));
-	return scan->sought ? fb_add_loose_containers(scan, object)
-			    : fb_mark_linked(scan, object, first);
+	if (scan->sought)
+		return fb_add_loose_containers(scan, object);
+	FB_TRY(fb_check_wrappers(scan, object, first));
+	return fb_mark_linked(scan, object, first);
 }

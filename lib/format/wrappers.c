@@ -1,4 +1,4 @@
-/* Which containers are the output of a device link. Only their wrappers say so. */
+/* What only the wrappers tell: which containers are linked, and whether some are missing. */
 #include "format/scan.h"
 
 #define WRAPPER_MAGIC 0x466243b1
@@ -115,5 +115,37 @@ fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t 
 			FB_TRY(read_addends(scan, object, fb_section_at(object, i), &links));
 	for (size_t i = 0; i < links.count; i++)
 		mark(scan, object, first_container, links.pointers[i].value);
+	return FATBIN_OK;
+}
+
+/* Stops once there are more than most. */
+static fb_status count_wrappers(struct fb_scan *scan, struct fb_object *object,
+				const struct fb_section *section, size_t most, size_t *count)
+{
+	for (uint64_t at = 0; *count <= most && fb_within(at, 4, section->size); at += 4) {
+		const uint8_t *word;
+
+		FB_TRY(fb_count_stepped(scan, 4));
+		FB_TRY(fb_read(object->reader, section->offset + at, 4, &word, scan->error));
+		*count += fb_load(word, 4, object->big_endian) == WRAPPER_MAGIC;
+	}
+	return FATBIN_OK;
+}
+
+/* An incremental link leaves gaps too, but then every wrapper still has its container. */
+fb_status fb_check_wrappers(struct fb_scan *scan, struct fb_object *object, size_t first_container)
+{
+	size_t containers = scan->containers->count - first_container;
+	size_t wrappers = 0;
+
+	for (size_t i = 0; object->has_gaps && i < object->sections.count; i++)
+		if (fb_section_at(object, i)->kind == FB_SECTION_WRAPPERS)
+			FB_TRY(count_wrappers(scan, object, fb_section_at(object, i), containers,
+					      &wrappers));
+	if (object->has_gaps &&
+	    (wrappers > containers || (!wrappers && has_section(object, FB_SECTION_WRAPPERS))))
+		return fb_damaged(scan->error, object->base,
+				  "corrupt: zeros stand in place of some of its device code, as "
+				  "after an unfinished copy");
 	return FATBIN_OK;
 }

@@ -206,7 +206,6 @@ static fb_status survey_groups(fatbin_file *file, struct fatbin_error *error)
 		units->has_units |=
 			fb_is_unit(file, fullest) && fb_defines_code(fullest, group->content);
 	}
-	units->pooled = !units->has_units;
 	for (size_t i = 0; i < units->groups.count; i++) {
 		const struct fb_group *group = fb_group_at(file, i);
 		const struct fb_container *fullest = fb_container_at(file, group->fullest);

@@ -39,7 +39,6 @@ struct fb_units {
 	struct fb_array groups; /* of struct fb_group */
 	size_t *grouped;	/* container indices, group after group */
 	bool has_units;		/* some container for which fb_is_unit() holds defines code */
-	bool pooled;		/* the opposite */
 };
 
 /* Whether the runtime registers a container, or will once the file is linked. */

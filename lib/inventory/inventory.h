@@ -25,8 +25,6 @@ struct fatbin_file {
 	uint32_t toolkit; /* a lower bound, from headers and from the cubins that were read */
 	bool windows;	  /* built for Windows */
 	bool unlinked;	  /* an object or an archive of them */
-	bool dispatches;  /* one of NVIDIA's libraries */
-	bool guarded;	  /* and one that programs use on some GPUs only */
 	bool sampled;	  /* the sweep stopped early */
 	char runtime_name[24];
 };

@@ -8,6 +8,8 @@
 #include "inventory/runtime.h"
 #include "inventory/tools.h"
 
+/* Another library may load the code of one that cannot. A small file is searched in case. */
+#define SMALL_FILE (16 * FB_MIB)
 #define SEEK_CODE (FB_SEEK_CONTAINERS | FB_SEEK_LOOSE)
 
 static fb_status list_sections(struct fb_scan *scan, struct fb_object *object)
@@ -74,8 +76,6 @@ static fb_status read_usual_parts(fatbin_file *file, struct fb_scan *scan, struc
 	/* Archives have no name inside. */
 	if (info->format == FATBIN_FORMAT_ARCHIVE && name)
 		FB_TRY(fb_keep_name(scan, fb_base_name(name), false, &file->library_name));
-	file->dispatches = file->library_name && fb_library_dispatches(file->library_name);
-	file->guarded = file->library_name && fb_library_is_guarded(file->library_name);
 	return find_containers(file, scan, object, 0);
 }
 
@@ -98,11 +98,13 @@ static bool is_suspect(const fatbin_file *file, const struct fb_scan *scan, enum
 	       is_vendor_library(file);
 }
 
-static unsigned code_to_seek(const fatbin_file *file, enum fatbin_sweep sweep, bool loose)
+static unsigned code_to_seek(const fatbin_file *file, unsigned signs, enum fatbin_sweep sweep, bool loose)
 {
-	if (sweep == FATBIN_SWEEP_ALWAYS || file->units.pooled)
+	if (sweep == FATBIN_SWEEP_ALWAYS || !file->units.has_units)
 		return loose ? SEEK_CODE : FB_SEEK_CONTAINERS;
-	return loose && !file->unlinked ? FB_SEEK_LOOSE : 0;
+	if (!loose || file->unlinked)
+		return 0;
+	return signs & (FB_USES_DRIVER | FB_USES_DLOPEN) || file->info.size <= SMALL_FILE ? FB_SEEK_LOOSE : 0;
 }
 
 /* A file that shows no sign of CUDA in its tables may still name the driver, to load it later. */
@@ -111,8 +113,8 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 {
 	bool loose = may_load_loose_code(file, options->name);
 	bool is_elf = file->info.format == FATBIN_FORMAT_ELF && !object->unlinked;
-	unsigned code = code_to_seek(file, options->sweep, loose);
 	unsigned names = 0;
+	unsigned code;
 
 	if (is_elf && (loose || scan->signs & FB_USES_NVRTC))
 		FB_TRY(fb_read_imported_symbols(scan, object));
@@ -124,6 +126,7 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 		FB_TRY(find_containers(file, scan, object, names | FB_SEEK_DRIVER_NAMES));
 		names = 0;
 	}
+	code = code_to_seek(file, scan->signs, options->sweep, loose);
 	if (!(code | names) || !is_suspect(file, scan, options->sweep))
 		return FATBIN_OK;
 	return find_containers(file, scan, object, code | names);
@@ -146,7 +149,7 @@ static fb_status find_traits(fatbin_file *file, struct fb_scan *scan,
 	FB_TRY(fb_recognise_tool(scan, object, name, traits));
 	traits->compiler_use = traits->compiler ? 0 : scan->signs & FB_USES_COMPILERS;
 	traits->rocm = scan->signs & FB_USES_ROCM;
-	if (!fatbin_targets_get(&file->code_targets, 0))
+	if (!fatbin_targets_get(&file->code_targets, 0) || is_vendor_library(file))
 		return FATBIN_OK;
 	return fb_survey_exports(scan, object, traits);
 }

@@ -27,6 +27,7 @@ static int add_kernel(const struct fatbin_kernel *kernel, void *answer)
 	REQUIRE(kernel->name);
 	REQUIRE(kernel->registers >= -1 && kernel->shared_bytes >= -1 && kernel->code_bytes >= -1);
 	add_name(answer, kernel->name);
+	add_number(answer, (uint64_t)kernel->stub);
 	add_number(answer, (uint64_t)kernel->registers);
 	add_number(answer, (uint64_t)kernel->shared_bytes);
 	add_number(answer, (uint64_t)kernel->code_bytes);
@@ -61,7 +62,7 @@ static void ask_container(struct answer *answer, const fatbin_file *file, size_t
 	int counts;
 
 	REQUIRE(container && container->section);
-	REQUIRE(container->member ||
+	REQUIRE(container->member || container->loose ||
 		container->offset + container->size <= fatbin_file_info(file)->size);
 	add_text(answer, container->section);
 	add_text(answer, container->member);
@@ -78,7 +79,7 @@ static void ask_container(struct answer *answer, const fatbin_file *file, size_t
 		succeeded(answer, fatbin_image_kernels(file, index, i, add_kernel, answer, &error),
 			  &error);
 	}
-	REQUIRE(i == container->image_count && stored <= container->size);
+	REQUIRE(i == container->image_count && (container->loose || stored <= container->size));
 	if (!payloads || container->size > LARGEST_READ)
 		return;
 	ask_bytes(answer, file, index, NULL, (size_t)container->size);

@@ -37,6 +37,22 @@ static void run_container(const uint8_t *data, size_t size)
 	run_format(FATBIN_FORMAT_PTX, ASK_PAYLOADS, data, size);
 }
 
+/* The input is the data of a program that has no section table. */
+static void run_loose(const uint8_t *data, size_t size)
+{
+	static const uint8_t header[64 + 56] = {
+		0x7f,	  'E',	     'L',      'F',	  2,	     1,	       1,
+		[16] = 2, [18] = 62, [20] = 1, [32] = 64, [54] = 56, [56] = 1, [64] = 1
+	};
+	uint8_t *program = malloc(sizeof(header) + size);
+
+	REQUIRE(program);
+	memcpy(program, header, sizeof(header));
+	memcpy(program + sizeof(header), data, size);
+	ask_memory(program, sizeof(header) + size, ASK_SWEEP | ASK_PAYLOADS);
+	free(program);
+}
+
 static char *string_of(const uint8_t *data, size_t size)
 {
 	char *string = calloc(1, size + 1);
@@ -84,8 +100,13 @@ static void run_whole(const uint8_t *data, size_t size)
 }
 
 const struct target targets[] = {
-	{ "pe", run_pe },	{ "coff", run_coff },
-	{ "ar", run_ar },	{ "container", run_container },
-	{ "list", run_list },	{ "machine", run_machine },
-	{ "whole", run_whole }, { NULL, NULL },
+	{ "pe", run_pe },
+	{ "coff", run_coff },
+	{ "ar", run_ar },
+	{ "container", run_container },
+	{ "loose", run_loose },
+	{ "list", run_list },
+	{ "machine", run_machine },
+	{ "whole", run_whole },
+	{ NULL, NULL },
 };

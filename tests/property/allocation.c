@@ -73,6 +73,8 @@ static void verdicts_and_kernels_without_memory(void **state)
 	starve(ask_everything, BUILT "hosts/libmixed.so");
 	starve(ask_everything, BUILT "hosts/libcublas.so.13");
 	starve(ask_everything, BUILT "hosts/thin.a");
+	starve(ask_everything, BUILT "concat/zstd.fatbin");
+	starve(ask_everything, BUILT "loose/libloose.so");
 	starve(ask_everything, BUILT "programs/rdc-compiled80ptx+second-noptx");
 	starve(ask_everything,
 	       save("zlib", forge_container(forge_packed_entry(KIND_PTX, 80, ptx, PACKED_ZLIB))));

@@ -142,8 +142,11 @@ static void padding_and_data_are_read_once_in_large_steps(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < FB_COUNT(names); i++) {
-		struct section zeros = { .name = names[i], .content.hole = size };
+		struct section zeros = { .name = names[i] };
 
+		/* A section of nothing but zeros would be damage. */
+		zeros.content = forge_container((struct blob){ 0 });
+		zeros.content.hole = size;
 		fatbin_close(open_counting(forge_elf(EM_X86_64, &zeros, 1)));
 		assert_in_range(hooks.reads, 1, size / (32 * FB_KIB));
 		assert_in_range(hooks.bytes_read, size - FIXED_BYTES, size + FIXED_BYTES);

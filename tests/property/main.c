@@ -25,6 +25,9 @@ void for_each_fixture(void (*visit)(const char *path))
 	for_each_path(BUILT "programs/*", visit);
 	for_each_path(BUILT "hosts/*", visit);
 	for_each_path(BUILT "containers/*.fatbin", visit);
+	for_each_path(BUILT "concat/*", visit);
+	for_each_path(BUILT "loose/*", visit);
+	for_each_path(BUILT "traits/*", visit);
 	for_each_path(payloads, visit);
 }
 
@@ -47,9 +50,10 @@ const char *save_bytes(const char *name, const void *data, size_t size)
 
 int main(int argc, char **argv)
 {
-	static int (*const groups[])(void) = { test_limits,    test_cost,     test_dependencies,
-					       test_names,     test_refusals, test_searches,
-					       test_shrinking, test_cuts,     test_allocation };
+	static int (*const groups[])(void) = { test_limits,    test_cost,      test_dependencies,
+					       test_names,     test_refusals,  test_searches,
+					       test_shrinking, test_cuts,      test_zeros,
+					       test_traits,    test_allocation };
 	int failed = 0;
 
 	REQUIRE(argc >= 3);

@@ -25,6 +25,8 @@ int test_names(void);
 int test_refusals(void);
 int test_searches(void);
 int test_shrinking(void);
+int test_traits(void);
+int test_zeros(void);
 
 /* main.c. Visits the paths that match a pattern, of which there must be some. */
 void for_each_path(const char *pattern, void (*visit)(const char *path));
