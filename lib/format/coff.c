@@ -60,6 +60,9 @@ static fb_status resolve_name(struct fb_scan *scan, struct fb_object *object, ui
 	FB_TRY(fb_object_check(scan, object, at, 1, "a section's name"));
 	length = (size_t)fb_min(sizeof(section->name) - 1, object->size - at);
 	FB_TRY(fb_object_read(scan, object, at, length, "a section's name", &name));
+	if (!*name)
+		return fb_damaged(scan->error, object->base + at,
+				  "corrupt: zeros stand in place of its section names");
 	memset(section->name, 0, sizeof(section->name));
 	memcpy(section->name, name, length);
 	return FATBIN_OK;
@@ -114,10 +117,24 @@ fb_status fb_list_coff_sections(struct fb_scan *scan, struct fb_object *object, 
 	return FATBIN_OK;
 }
 
+/* The symbols end an object, so zeros at their start tell of a lost tail. */
+static fb_status check_symbols(struct fb_scan *scan, struct fb_object *object, uint64_t at)
+{
+	const uint8_t *first;
+
+	FB_TRY(fb_object_read(scan, object, at, SYMBOL_SIZE, "the symbol table", &first));
+	if (fb_is_zero(first, SYMBOL_SIZE))
+		return fb_damaged(scan->error, object->base + at,
+				  "corrupt: zeros stand in place of its symbols");
+	return FATBIN_OK;
+}
+
 fb_status fb_list_coff(struct fb_scan *scan, struct fb_object *object)
 {
 	const uint8_t *header;
 	uint64_t symbols;
+	uint64_t symbol_count;
+	uint32_t section_count;
 	uint16_t machine;
 	bool big;
 
@@ -125,13 +142,15 @@ fb_status fb_list_coff(struct fb_scan *scan, struct fb_object *object)
 	big = is_big(header, BIG_HEADER_SIZE);
 	machine = fb_le16(header + (big ? 6 : 0));
 	symbols = fb_le32(header + (big ? 48 : 8));
-	if (symbols)
-		symbols += (uint64_t)fb_le32(header + (big ? 52 : 12)) *
-			   (big ? BIG_SYMBOL_SIZE : SYMBOL_SIZE);
+	symbol_count = symbols ? fb_le32(header + (big ? 52 : 12)) : 0;
+	section_count = big ? fb_le32(header + 44) : fb_le16(header + 2);
+	if (symbol_count)
+		FB_TRY(check_symbols(scan, object, symbols));
 	object->bits = machine == 0x14c || machine == 0x1c4 ? 32 : 64;
 	object->unlinked = true;
 	if (!object->member)
 		scan->info->machine = machine;
-	return fb_list_coff_sections(scan, object, big ? BIG_HEADER_SIZE : HEADER_SIZE,
-				     big ? fb_le32(header + 44) : fb_le16(header + 2), symbols);
+	return fb_list_coff_sections(
+		scan, object, big ? BIG_HEADER_SIZE : HEADER_SIZE, section_count,
+		symbols + symbol_count * (big ? BIG_SYMBOL_SIZE : SYMBOL_SIZE));
 }
