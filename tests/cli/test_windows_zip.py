@@ -19,8 +19,9 @@ target_link_libraries(app PRIVATE fatbin::fatbin)
 install(TARGETS app)
 install(IMPORTED_RUNTIME_ARTIFACTS fatbin::fatbin)
 
-add_library(kernels STATIC main.c {object})
-fatbin_check_target(kernels REQUIRE ${{WANTED}})
+add_library(kernels STATIC unit.obj)
+set_target_properties(kernels PROPERTIES LINKER_LANGUAGE C)
+fatbin_check_target(kernels REQUIRE ${WANTED})
 """
 
 
@@ -52,7 +53,7 @@ def test_a_cmake_project_links_installs_and_gates(unzipped, tool):
         return succeeds("cmake", "--build", "out")
 
     shutil.copy(REPOSITORY / "tests/fixtures/built/hosts/sm90.o", "unit.obj")
-    Path("CMakeLists.txt").write_text(PROJECT.format(object="unit.obj"))
+    Path("CMakeLists.txt").write_text(PROJECT)
     Path("main.c").write_text("#include <fatbin.h>\nint main(void) { return !fatbin_version(); }\n")
     assert not builds("sm_80") and Path("out/libkernels.a.rejected").exists()
     assert builds("sm_90")
