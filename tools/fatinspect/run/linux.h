@@ -22,6 +22,7 @@ struct journal {
 	struct list refusals;
 	json_t *processes; /* from pid to how many refusals there were when its program began */
 	bool incomplete;
+	bool declined; /* a process was left alone, for the sake of its loader */
 };
 
 /* The records come from the command, so nothing in them is trusted. */

@@ -179,7 +179,7 @@ static const char *unwatched_text(const char *kind)
 		return "it is setuid, or has other privileges of its own";
 	if (strcmp(kind, "32-bit") == 0)
 		return "it is a 32-bit program";
-	return "it ran without LD_AUDIT, as another user, or not on glibc";
+	return "it ran without LD_AUDIT, as another user, or on a C library that does not allow it";
 }
 
 static void print_probes(const json_t *probes)

@@ -119,6 +119,11 @@ static void take_journal(struct watched *watched, struct journal *journal,
 	if (journal->incomplete)
 		list_add(&watched->notes, copy_of("The records are incomplete, so some of what was "
 						  "loaded or refused may be missing."));
+	if (journal->declined)
+		list_add(&watched->notes,
+			 copy_of("On Arm, glibc before 2.35 can watch a program only if the "
+				 "variable "
+				 "LD_BIND_NOW=1 is set. Set it, and run the command again."));
 	if (command->outlived)
 		list_add(&watched->notes, copy_of(OUTLIVED_NOTE));
 	list_clear(&journal->loaded, free);
