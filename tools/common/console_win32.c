@@ -57,7 +57,8 @@ void os_start(int argc, char **argv, struct list *arguments)
 	_setmode(_fileno(stdout), _O_BINARY);
 	_setmode(_fileno(stderr), _O_BINARY);
 	for (int i = 0; i < argc; i++)
-		list_add(arguments, to_utf8(wide[i]));
+		list_add(arguments,
+			 to_utf8(i == 1 && wcscmp(wide[i], L"/?") == 0 ? L"--help" : wide[i]));
 	LocalFree(wide);
 }
 

@@ -5,6 +5,8 @@
 #include "common/util.h"
 
 #define LONGEST_NAME (64 * KIB)
+/* The demangler refuses longer symbols, to spare the stack. */
+#define LONGEST_SYMBOL 1024
 
 /*
  * The engine of __cxa_demangle, from libsupc++. Back-references let a short symbol unfold into
@@ -38,16 +40,36 @@ static bool unfold(const char *symbol, struct name *name)
 	return __gcclibcxx_demangle_callback(symbol, take, name) == 0;
 }
 
+/* Unfolds a template's own name, which ends at one of the letters that open its arguments. */
+static bool unfold_template_name(const char *symbol, struct name *name)
+{
+	bool unfolded = false;
+
+	for (int length = 0; !unfolded && length < LONGEST_SYMBOL; length++) {
+		char *start;
+
+		if (symbol[length] != 'I')
+			continue;
+		start = text_of("%.*s%s", length, symbol, starts_with(symbol, "_ZN") ? "E" : "");
+		unfolded = unfold(start, name);
+		free(start);
+	}
+	return unfolded;
+}
+
 char *demangle(const char *symbol)
 {
 	struct name *name = must(malloc(sizeof(*name)));
+	bool is_mangled = starts_with(symbol, "_Z");
 	char *result;
 
-	if (starts_with(symbol, "_Z") && unfold(symbol, name)) {
-		name->text[name->length] = '\0';
-		symbol = name->text;
-	}
-	result = copy_of(symbol);
+	if (is_mangled && unfold(symbol, name))
+		result = text_of("%.*s", (int)name->length, name->text);
+	else if (is_mangled && strlen(symbol) > LONGEST_SYMBOL &&
+		 unfold_template_name(symbol, name))
+		result = text_of("%.*s<...>(...)", (int)name->length, name->text);
+	else
+		result = copy_of(symbol);
 	free(name);
 	return result;
 }

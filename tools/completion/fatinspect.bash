@@ -4,9 +4,10 @@
 _fatinspect() {
 	local word=$2 previous=$3
 	local -a candidates
-	local options='--all --arch --color --deep --diff --driver --exact --exclude --extract --filter
-		--gpu --help --images --jit --jobs --json --kernels --machine --max-size --no-deps
-		--overwrite --pid --require --sizes --strict --timeout --vendor --verify --version'
+	local options='--all --arch --color --deep --describe --diff --driver --exact --exclude --extract
+		--filter --gpu --help --html --images --jit --jobs --json --kernels --machine --max-size
+		--no-deps --output --overwrite --pid --require --run --sizes --strict --timeout --vendor
+		--verbose --verify --version'
 
 	# Bash makes three words of --jit=auto.
 	if [[ $previous == = ]]; then
@@ -17,13 +18,15 @@ _fatinspect() {
 	--jit) candidates=(-W 'auto force off') ;;
 	--color) candidates=(-W 'auto always never') ;;
 	--extract) candidates=(-d) ;;
-	--machine | --diff) candidates=(-f) ;;
+	--machine | --diff | --output) candidates=(-f) ;;
 	--arch | --driver | --exclude | --filter | --gpu | --jobs | --max-size | --pid | --require | --timeout)
 		return
 		;;
 	*)
 		if [[ $word == -* ]]; then
 			candidates=(-W "$options")
+		elif [[ $previous == -- && " ${COMP_WORDS[*]} " == *' --run '* ]]; then
+			candidates=(-c)
 		else
 			candidates=(-f)
 		fi

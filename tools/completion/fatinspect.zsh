@@ -5,11 +5,13 @@ _arguments -S \
 	'--driver=[assume this driver]:CUDA level or driver version: ' \
 	'*--machine=[take GPUs from saved nvidia-smi or deviceQuery output]:file:_files' \
 	'--jit=[set the JIT mode]:mode:(auto force off)' \
+	'--describe[show the toolkits, drivers and builds that fit the GPUs]' \
 	'--deep[also search data sections and check payloads]' \
-	'--strict[excuse no unit]' \
+	'--strict[excuse no file or unit]' \
 	'--vendor[judge as a library that chooses its code by GPU]' \
 	'--no-deps[leave out the libraries that a file needs]' \
 	'--pid=[inspect what a process has loaded]:process:_pids' \
+	'--run[run the command after -- and report on what it loaded]' \
 	'--all[also list files without device code]' \
 	'*--exclude=[skip matching paths]:pattern: ' \
 	'--require=[fail unless these architectures are there]:architectures: ' \
@@ -27,7 +29,10 @@ _arguments -S \
 	'--timeout=[limit the time to verify a container]:seconds: ' \
 	'--jobs=[use this many threads]:number: ' \
 	'--color=[say when to use colour]:when:(auto always never)' \
-	'--json[print one JSON document]' \
+	'--verbose[show all problems and every file]' \
+	'(--html)--json[print one JSON document]' \
+	'(--json)--html[print one web page]' \
+	'--output=[write the report to a file]:file:_files' \
 	'(- *)--help[show the help]' \
 	'(- *)--version[show the version]' \
 	'*:path:_files'

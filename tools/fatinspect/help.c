@@ -3,22 +3,27 @@
 
 static const char help[] =
 	"Usage: fatinspect [options] PATH...\n"
+	"       fatinspect [options] --describe\n"
+	"       fatinspect [options] --run -- COMMAND...\n"
 	"Lists the CUDA code in programs, libraries, packages and directories, and tells whether\n"
-	"it will load on your GPU. Nothing that is inspected is run.\n"
+	"it will load on your GPU. Nothing is run unless you say --run.\n"
 
 	"\nWhich GPU (default: those of this machine)\n"
 	"  --gpu GPU          8.6, sm_86 or a name such as \"RTX 3070\"; may be repeated\n"
 	"  --driver DRIVER    a CUDA level (12.4) or driver version (550.54.14) for named GPUs\n"
 	"  --machine FILE     saved output of nvidia-smi or deviceQuery; - is standard input\n"
 	"  --jit MODE         auto, force (PTX only) or off (no PTX)\n"
+	"  --describe         the toolkits, drivers, build flags and PyTorch that fit the GPUs\n"
 
 	"\nWhich files\n"
 	"  --no-deps          leave out the libraries that a named file needs\n"
 	"  --pid PID          what a running process has loaded, with its CUDA variables\n"
+	"  --run -- COMMAND   run it, and report on what it loaded and what the driver refused.\n"
+	"                     The report goes to standard error; the status is the command's\n"
 	"  --exclude PATTERN  leave out paths, or parts of paths, that match (* and ?)\n"
 	"  --all              also list the files that hold no device code\n"
 	"  --deep             also search data sections, and read the PTX that would be used\n"
-	"  --strict           count every unit, even those that a program keeps for other GPUs\n"
+	"  --strict           count every file and unit, even those kept for other GPUs\n"
 	"  --vendor           judge like NVIDIA's libraries, which choose their code by GPU\n"
 
 	"\nGates\n"
@@ -41,7 +46,10 @@ static const char help[] =
 	"  --timeout SECONDS  how long one load may take (default 120)\n"
 
 	"\nOutput\n"
-	"  --json             one JSON document on standard output\n"
+	"  --verbose          all problems and notes, and every file with its architectures\n"
+	"  --json             one JSON document\n"
+	"  --html             one web page that needs nothing else\n"
+	"  --output FILE      write the report to FILE, not to standard output\n"
 	"  --color WHEN       auto, always or never\n"
 	"  --jobs N           how many threads to use (default: one for each processor)\n"
 	"  --help             this text\n"

@@ -1,0 +1,28 @@
+#include "report/script_hint.h"
+
+#include "common/util.h"
+
+#define IN_A_FOLDER                                                                                \
+	"it is a script, and GPU code is in the programs that it starts. Name the folder that "    \
+	"holds those, or watch it with: fatinspect --run -- "
+
+const char *script_hint(const char *path)
+{
+	static const char *const hints[][2] = {
+		{ ".bat", IN_A_FOLDER "cmd /c SCRIPT" },
+		{ ".cmd", IN_A_FOLDER "cmd /c SCRIPT" },
+		{ ".ps1", IN_A_FOLDER "powershell -File SCRIPT" },
+		{ ".sh", IN_A_FOLDER "bash SCRIPT" },
+		{ ".py", "it is a Python script, and GPU code is in the packages that it imports. "
+			 "Name the folder of its environment (such as .venv), or watch it with: "
+			 "fatinspect --run -- python SCRIPT" },
+	};
+	char *name = lower_case(path);
+	const char *hint = NULL;
+
+	for (size_t i = 0; i < COUNT(hints); i++)
+		if (ends_with(name, hints[i][0]))
+			hint = hints[i][1];
+	free(name);
+	return hint;
+}
