@@ -2,7 +2,6 @@
 #define _GNU_SOURCE
 
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,28 +37,8 @@ static enum cookie cookie_of(const char *name)
 	return strcmp(name, "libc.so.6") == 0 ? LIBC_OBJECT : OTHER_OBJECT;
 }
 
-/*
- * While anything audits, the first interface on 64-bit Arm sends lazily bound calls through code
- * that loses a register: functions then return wrong structs.
- */
-static bool would_harm(unsigned version)
-{
-#ifdef __aarch64__
-	const char *bind_now = getenv("LD_BIND_NOW");
-
-	return version < 2 && !(bind_now && *bind_now);
-#else
-	(void)version;
-	return false;
-#endif
-}
-
 EXPORT unsigned la_version(unsigned version)
 {
-	if (would_harm(version)) {
-		write_path(RECORD_DECLINED, NULL);
-		return 0;
-	}
 	write_program();
 	return version < NEWEST_INTERFACE ? version : NEWEST_INTERFACE;
 }

@@ -28,7 +28,6 @@ enum record_kind {
 	RECORD_WANTED, /* like a refusal, but from the runtime: a kernel of that image was wanted */
 	RECORD_PROGRESS, /* the driver accepted one: the first, or the first since a refusal */
 	RECORD_LIMIT,	 /* further refusals of the process are left out */
-	RECORD_DECLINED, /* the loader of the process cannot be audited without harm */
 	RECORD_KINDS
 };
 

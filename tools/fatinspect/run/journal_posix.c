@@ -224,9 +224,6 @@ static void take_record(struct reading *reading, const struct record *record)
 	case RECORD_PROGRESS:
 		note_progress(journal, record->pid, pid);
 		break;
-	case RECORD_DECLINED:
-		journal->declined = true;
-		break;
 	default:
 		journal->incomplete = true;
 	}

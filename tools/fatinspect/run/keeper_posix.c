@@ -53,8 +53,10 @@ static _Noreturn void become_command(char *const *argv, const char *library,
 {
 	int error;
 
-	prepend_to_variable("LD_AUDIT", library);
-	prepend_to_variable("GLIBC_TUNABLES", ROOM_FOR_TLS);
+	if (library) {
+		prepend_to_variable("LD_AUDIT", library);
+		prepend_to_variable("GLIBC_TUNABLES", ROOM_FOR_TLS);
+	}
 	sigaction(SIGCHLD, &original->on_child, NULL);
 	sigprocmask(SIG_SETMASK, &original->blocked, NULL);
 	execvp(argv[0], argv);
@@ -133,7 +135,7 @@ static void await_command(struct kept_command *command)
 }
 
 static _Noreturn void be_keeper(char *const *argv, const struct private_directory *directory,
-				const struct signal_state *original, int line)
+				bool audited, const struct signal_state *original, int line)
 {
 	struct kept_command command;
 	sigset_t all;
@@ -145,7 +147,7 @@ static _Noreturn void be_keeper(char *const *argv, const struct private_director
 	prctl(PR_SET_PDEATHSIG, RELAY);
 	/* Under the tool's name, killall would look like a signal for the whole group. */
 	prctl(PR_SET_NAME, "watch-keeper");
-	command = start_command(argv, directory->library, original);
+	command = start_command(argv, audited ? directory->library : NULL, original);
 	let_go_of_all_but(line);
 	if (command.pid)
 		await_command(&command);
@@ -177,7 +179,7 @@ static bool relay_until_ended(pid_t keeper, int line, int signals, struct kept_c
 }
 
 struct kept_command keep_command(char *const *argv, const struct private_directory *directory,
-				 struct journal *journal)
+				 bool audited, struct journal *journal)
 {
 	struct signal_state original;
 	struct kept_command command;
@@ -200,7 +202,7 @@ struct kept_command keep_command(char *const *argv, const struct private_directo
 	if (signals >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) == 0)
 		keeper = fork();
 	if (keeper == 0)
-		be_keeper(argv, directory, &original, line[1]);
+		be_keeper(argv, directory, audited, &original, line[1]);
 	if (keeper < 0) {
 		char *cause = os_error();
 

@@ -22,7 +22,6 @@ struct journal {
 	struct list refusals;
 	json_t *processes; /* from pid to how many refusals there were when its program began */
 	bool incomplete;
-	bool declined; /* a process was left alone, for the sake of its loader */
 };
 
 /* The records come from the command, so nothing in them is trusted. */
@@ -40,6 +39,6 @@ struct kept_command {
  * removed once the last of the command's processes has ended.
  */
 struct kept_command keep_command(char *const *argv, const struct private_directory *directory,
-				 struct journal *journal);
+				 bool audited, struct journal *journal);
 
 #endif

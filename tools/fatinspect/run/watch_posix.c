@@ -95,6 +95,23 @@ static void find_unwatched(struct watched *watched, const struct list *started, 
 	json_decref(seen);
 }
 
+/*
+ * While anything audits, older loaders on 64-bit Arm send lazily bound calls through code that
+ * loses a register, and functions then return wrong structs.
+ */
+static bool auditing_would_harm(void)
+{
+#ifdef __aarch64__
+	const char *bind_now = getenv("LD_BIND_NOW");
+	char version[32] = "";
+
+	confstr(_CS_GNU_LIBC_VERSION, version, sizeof(version));
+	return strverscmp(version, "glibc 2.35") < 0 && !(bind_now && *bind_now);
+#else
+	return false;
+#endif
+}
+
 static struct ending ending_of(int status)
 {
 	int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -119,7 +136,7 @@ static void take_journal(struct watched *watched, struct journal *journal,
 	if (journal->incomplete)
 		list_add(&watched->notes, copy_of("The records are incomplete, so some of what was "
 						  "loaded or refused may be missing."));
-	if (journal->declined)
+	if (auditing_would_harm())
 		list_add(&watched->notes,
 			 copy_of("On Arm, glibc before 2.35 can watch a program only if the "
 				 "variable "
@@ -141,7 +158,7 @@ struct watched *watch_command(const struct list *command)
 	struct kept_command kept;
 
 	memcpy(argv, command->items, command->count * sizeof(*argv));
-	kept = keep_command(argv, &directory, &journal);
+	kept = keep_command(argv, &directory, !auditing_would_harm(), &journal);
 	if (kept.start_error) {
 		complain("cannot run %s: %s", argv[0], strerror(kept.start_error));
 		_Exit(kept.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
