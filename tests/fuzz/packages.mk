@@ -33,11 +33,12 @@ package-fuzzer:
 	$(MAKE) BUILD=$(FUZZ_DIR)/build CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_DIR)/build/fuzz/package-fuzzer
 
-# A file may ask libarchive for a dictionary of 4 GiB, of which it touches no more than it unpacks.
+# A file can make a library ask for a huge dictionary, which only the sanitizer would touch.
 $(PACKAGE_READERS:%=fuzz-package-%): fuzz-package-%: package-fuzzer $(PACKAGE_SEEDS).stamp
 	mkdir -p $(FUZZ_DIR)/grown/package-$* $(FUZZ_DIR)/findings
-	$(FUZZ_DIR)/build/fuzz/package-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=25 \
-		-malloc_limit_mb=8192 -artifact_prefix=$(FUZZ_DIR)/findings/package-$*- \
+	ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=256 \
+		$(FUZZ_DIR)/build/fuzz/package-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=25 \
+		-artifact_prefix=$(FUZZ_DIR)/findings/package-$*- \
 		$(FUZZ_DIR)/grown/package-$* $(PACKAGE_SEEDS)/$*
 
 fuzz-packages: $(PACKAGE_READERS:%=fuzz-package-%)

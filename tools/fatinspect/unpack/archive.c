@@ -13,6 +13,7 @@ struct reader {
 	struct archive *archive;
 	bool has_jumped;
 	bool is_encrypted;    /* the current entry */
+	bool expands;	      /* its data grows in libarchive, and has not been counted */
 	uint64_t nonzero_end; /* of the bytes that were given to libarchive */
 	uint8_t block[BLOCK_SIZE];
 };
@@ -116,6 +117,8 @@ static size_t read_data(struct stream *stream, uint8_t *buffer, size_t size)
 
 	if (got < 0)
 		fail_from_archive(reader, stream);
+	else if (reader->expands)
+		charge_stream(stream, COST_UNPACKED, (uint64_t)got);
 	return got < 0 ? 0 : (size_t)got;
 }
 
@@ -146,6 +149,7 @@ struct stream *open_first_zip_member(struct stream *stream, uint64_t size)
 	struct reader *reader = new_reader(stream);
 
 	archive_read_support_format_zip_streamable(reader->archive);
+	reader->expands = true;
 	return open_only_entry(reader, size);
 }
 
@@ -225,14 +229,15 @@ static struct entry *new_entry(struct archive_entry *header, enum kind kind, uin
 }
 
 /* An entry is refused before it is unpacked. Data that we decompress is counted as it passes. */
-static bool charge_entry(const struct reader *reader, enum kind kind, struct archive_entry *header)
+static bool charge_entry(struct reader *reader, enum kind kind, struct archive_entry *header)
 {
 	struct stream *stream = reader->stream;
-	uint64_t size =
-		archive_entry_sparse_count(header) ? 0 : (uint64_t)archive_entry_size(header);
+	uint64_t size;
 
+	reader->expands = archive_entry_sparse_count(header) > 0;
+	size = reader->expands ? 0 : (uint64_t)archive_entry_size(header);
 	announce_member(stream->budget, size);
-	if (kind == KIND_7Z || kind == KIND_CAB)
+	if (kind == KIND_7Z || kind == KIND_CAB || kind == KIND_ISO)
 		spend(stream->budget, COST_UNPACKED, size);
 	else if (stream->size == UNKNOWN_SIZE)
 		can_afford(stream->budget, COST_UNPACKED, size);
@@ -317,5 +322,8 @@ void read_archive(struct stream *stream, enum kind kind, bool is_layer,
 		check_tar_ending(reader, is_layer);
 	else if (status != ARCHIVE_EOF && !is_readable(archive, kind, status))
 		fail_from_archive(reader, stream);
+	/* A disc made for UDF may show older readers only its root and a note. */
+	if (kind == KIND_ISO && number <= 2 && has_udf(stream))
+		refuse_stream(stream, OBSTACLE_UDF);
 	free_reader(reader);
 }

@@ -1,5 +1,6 @@
 #include "unpack/attachment.h"
 
+#include "unpack/program.h"
 #include "unpack/readers.h"
 
 #define OVERLAY_WINDOW (16 * KIB)
@@ -7,81 +8,6 @@
 #define LONGEST_SCRIPT MIB
 #define SMALLEST_PACKAGE 22
 #define NSIS_UNINSTALLER 1
-
-/* What the headers of a program say. The overlay is what follows the bytes that they describe. */
-struct program {
-	uint64_t overlay;
-	uint64_t end;	/* before any signature */
-	bool may_embed; /* PyInstaller puts its archive into a section of an ELF program */
-	enum obstacle packer;
-};
-
-static void measure_elf(const uint8_t *head, size_t size, struct program *program)
-{
-	enum {
-		EXECUTABLE = 2,
-		SHARED = 3,
-		INTERPRETER = 3
-	};
-	bool wide = head[4] == 2;
-	const uint8_t *counts = head + (wide ? 54 : 42);
-	uint64_t segments = wide ? le64(head + 32) : le32(head + 28);
-	uint64_t sections = wide ? le64(head + 40) : le32(head + 32);
-	size_t entry_size = wide ? 56 : 32;
-
-	if (head[5] != 1 || (le16(head + 16) != EXECUTABLE && le16(head + 16) != SHARED))
-		return;
-	program->may_embed = le16(head + 16) == EXECUTABLE;
-	program->overlay = sections + (uint64_t)le16(counts + 4) * le16(counts + 6);
-	for (size_t i = 0; i < le16(counts + 2) && segments <= size - entry_size; i++) {
-		const uint8_t *segment = head + segments;
-		uint64_t end = wide ? le64(segment + 8) + le64(segment + 32)
-				    : (uint64_t)le32(segment + 4) + le32(segment + 16);
-
-		program->may_embed |= le32(segment) == INTERPRETER;
-		program->overlay = larger(program->overlay, end);
-		segments += entry_size;
-	}
-	/* UPX leaves no section table, and puts its mark soon after the table of segments. */
-	if (!le16(counts + 6) && find_magic(head, (size_t)smaller(size, KIB), MAGIC("UPX!")))
-		program->packer = OBSTACLE_UPX;
-}
-
-static void measure_pe(const uint8_t *head, size_t size, struct program *program)
-{
-	size_t header = le32(head + 0x3c);
-	size_t directory;
-	size_t section;
-
-	if (!has_magic(head, size, header, MAGIC("PE\0\0")) || size - header < 24 + 152)
-		return;
-	directory = header + 24 + (le16(head + header + 24) == 0x20b ? 144 : 128);
-	section = header + 24 + le16(head + header + 20);
-	program->overlay = 0;
-	for (size_t i = 0; i < le16(head + header + 6) && section + 40 <= size;
-	     i++, section += 40) {
-		program->overlay = larger(program->overlay, (uint64_t)le32(head + section + 20) +
-								    le32(head + section + 16));
-		if (has_magic(head, size, section, MAGIC("UPX1\0")))
-			program->packer = OBSTACLE_UPX;
-		else if (has_magic(head, size, section, MAGIC(".wixburn")))
-			program->packer = OBSTACLE_BURN;
-	}
-	if (le32(head + directory) && le32(head + directory) >= program->overlay)
-		program->end = smaller(program->end, le32(head + directory));
-}
-
-static struct program measure_program(const uint8_t *head, size_t head_size, uint64_t size)
-{
-	struct program program = { .overlay = size, .end = size };
-
-	if (head_size >= 64 && has_magic(head, head_size, 0, MAGIC("\177ELF")))
-		measure_elf(head, head_size, &program);
-	else if (head_size >= 64 && has_magic(head, head_size, 0, MAGIC("MZ")))
-		measure_pe(head, head_size, &program);
-	program.overlay = smaller(program.overlay, program.end);
-	return program;
-}
 
 static bool has_overlay(const struct program *program)
 {
@@ -105,8 +31,8 @@ bool may_have_attachment(const uint8_t *head, size_t head_size, uint64_t size)
 {
 	struct program program = measure_program(head, head_size, size);
 
-	return program.packer || program.may_embed || has_overlay(&program) ||
-	       may_be_self_extracting(head, head_size, size);
+	return program.packer || program.may_embed || program.resources.size ||
+	       has_overlay(&program) || may_be_self_extracting(head, head_size, size);
 }
 
 static struct attachment attachment_from(struct format format, uint64_t offset, uint64_t end)
@@ -137,7 +63,7 @@ static struct attachment find_in_script(struct stream *stream)
 			format = format_of_head(text + at, size - at);
 		found = attachment_from(format, at, stream->size);
 	}
-	/* The script's own limit on reading is not known, so a few stray bytes are let be. */
+	/* A stray zero in a script is no package. makeself can also store one as text. */
 	if (!found.format.kind &&
 	    ((zero && stream->size - length >= KIB) ||
 	     find_magic(text, (size_t)smaller(size, 128), MAGIC("generated using Makeself"))))
@@ -157,19 +83,21 @@ static enum obstacle installer_of(const uint8_t *overlay, size_t size)
 	    find_magic(overlay, (size_t)smaller(size, 512), MAGIC("ISSetupStream\0")) ||
 	    find_magic(overlay, (size_t)smaller(size, 512), MAGIC("\0Disk1\\")))
 		return OBSTACLE_INSTALLSHIELD;
+	if (has_magic(overlay, size, 0, MAGIC(COMPOUND_FILE_MAGIC)))
+		return OBSTACLE_MSI;
 	if (has_magic(overlay, size, 0, MAGIC("KAY\x28\xb5\x2f\xfd")))
 		return OBSTACLE_NUITKA;
 	return OBSTACLE_NONE;
 }
 
-static struct attachment find_at_overlay(struct stream *stream, const struct program *program)
+static struct attachment find_at_start(struct stream *stream, struct extent extent)
 {
 	uint8_t window[OVERLAY_WINDOW];
-	size_t size = (size_t)smaller(program->end - program->overlay, sizeof(window));
+	size_t size = (size_t)smaller(extent.size, sizeof(window));
 	const uint8_t *start = window;
 	enum obstacle installer;
 
-	if (!read_stream_at(stream, program->overlay, window, size))
+	if (!read_stream_at(stream, extent.offset, window, size))
 		return (struct attachment){ 0 };
 	installer = installer_of(window, size);
 	if (installer)
@@ -180,7 +108,8 @@ static struct attachment find_at_overlay(struct stream *stream, const struct pro
 	if (!start)
 		return (struct attachment){ 0 };
 	return attachment_from(format_of_head(start, size - (size_t)(start - window)),
-			       program->overlay + (uint64_t)(start - window), program->end);
+			       extent.offset + (uint64_t)(start - window),
+			       extent.offset + extent.size);
 }
 
 static struct attachment find_at_tail(struct stream *stream, const struct program *program)
@@ -215,9 +144,12 @@ struct attachment find_attachment(struct stream *stream)
 		return find_in_script(stream);
 	/* A self-extractor's own code is often packed, so what it carries comes first. */
 	if (has_overlay(&program) && program.packer != OBSTACLE_BURN)
-		found = find_at_overlay(stream, &program);
+		found = find_at_start(
+			stream, (struct extent){ program.overlay, program.end - program.overlay });
 	if (!found.format.kind && program.packer != OBSTACLE_BURN)
 		found = find_at_tail(stream, &program);
+	if (!found.format.kind && program.resources.size)
+		found = find_at_start(stream, largest_resource(stream, &program));
 	if (!found.format.kind && program.packer)
 		found.format = unopened(program.packer);
 	if (!found.format.kind && has_overlay(&program) &&

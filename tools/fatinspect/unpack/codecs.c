@@ -66,9 +66,10 @@ static enum step step_inflate(void *context, struct buffers *buffers)
 	status = inflater->in_header ? isal_read_gzip_header(state, &inflater->header)
 				     : isal_inflate(state);
 	inflater->in_header &= status == ISAL_END_INPUT;
-	advance(buffers, state->avail_in, state->avail_out);
+	/* After an error, the counters are not to be trusted. */
 	if (status != ISAL_DECOMP_OK && status != ISAL_END_INPUT)
 		return status == ISAL_INCORRECT_CHECKSUM ? STEP_CHECKSUM : STEP_CORRUPT;
+	advance(buffers, state->avail_in, state->avail_out);
 	return state->block_state == ISAL_BLOCK_FINISH ? STEP_END : STEP_MORE;
 }
 

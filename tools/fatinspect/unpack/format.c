@@ -9,8 +9,8 @@
 #define CPIO_DIGITS 76
 #define DISC_SECTOR_SIZE 2048
 #define DISC_SIGN_OFFSET (16 * DISC_SECTOR_SIZE + 1)
+#define DISC_DESCRIPTORS 8
 #define DMG_TRAILER_SIZE 512
-#define COMPOUND_FILE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 static const struct {
 	size_t offset;
@@ -118,10 +118,19 @@ static struct format format_by_later_sign(const char *path, struct stream *strea
 			return unopened(OBSTACLE_DMG);
 		if (has_magic_at(stream, DISC_SIGN_OFFSET, MAGIC("CD001")))
 			return (struct format){ KIND_ISO, 0 };
-		if (has_magic_at(stream, DISC_SIGN_OFFSET, MAGIC("BEA01")))
+		if (has_udf(stream))
 			return unopened(OBSTACLE_UDF);
 	}
 	return (struct format){ KIND_NONE, 0 };
+}
+
+bool has_udf(struct stream *stream)
+{
+	for (uint64_t sector = 0; sector < DISC_DESCRIPTORS; sector++)
+		if (has_magic_at(stream, DISC_SIGN_OFFSET + sector * DISC_SECTOR_SIZE,
+				 MAGIC("BEA01")))
+			return true;
+	return false;
 }
 
 /* Signs that are too weak, or too common among data, to count without the name. */

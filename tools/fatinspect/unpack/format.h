@@ -4,6 +4,8 @@
 
 #include "unpack/stream.h"
 
+#define COMPOUND_FILE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
 enum kind {
 	KIND_NONE,
 	KIND_UNOPENED,
@@ -38,6 +40,9 @@ bool may_have_later_sign(const char *path, const uint8_t *head, size_t head_size
 
 /* Looks for such signs too, for which it may spool the stream. */
 struct format format_of(const char *path, struct stream *stream);
+
+/* Whether a disc has a UDF file system, perhaps beside that of ISO 9660. */
+bool has_udf(struct stream *stream);
 
 /* Whether a zip file begins as PyTorch, NumPy or an office program writes it. */
 bool is_data_zip(const uint8_t *head, size_t size);

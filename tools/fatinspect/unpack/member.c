@@ -132,6 +132,8 @@ bool open_package(const struct place *place, struct stream *stream, struct list 
 
 void open_attachment(const struct place *place, struct stream *stream, struct list *findings)
 {
+	/* The user named the program, which says nothing of what follows it. */
+	struct place inner = { place->client, place->path, place->depth, false };
 	struct attachment attachment;
 	struct stream *part;
 
@@ -143,7 +145,7 @@ void open_attachment(const struct place *place, struct stream *stream, struct li
 		return;
 	part = read_head(open_part(stream, attachment.offset, attachment.size));
 	/* What a script carries is the reason for the script. */
-	if (!open_as(place, part, attachment.format, findings) && stream->head[0] == '#')
+	if (!open_as(&inner, part, attachment.format, findings) && stream->head[0] == '#')
 		refuse_stream(part, OBSTACLE_SCRIPT);
 	report_failure(place->path, part, findings);
 	close_stream(part);

@@ -7,6 +7,7 @@
 
 #define SAMPLES_OF_DATA_SET 1000
 #define LARGE_MEMBER MIB
+#define LARGEST_RECHECKED (256 * MIB)
 #define BYTES_PER_THREAD (256 * KIB)
 
 struct package {
@@ -61,7 +62,7 @@ static void read_entry(const struct package *package, struct visit *visit, struc
 		is_whole = examine_member(&place, stream, &visit->findings);
 		/* Only the checksum can tell a binary whose start was lost from data. */
 		if (!is_whole && stream->has_checksum && is_zeros(stream->head, 8) &&
-		    stream->size <= 256 * MIB)
+		    stream->size <= LARGEST_RECHECKED)
 			drain_stream(stream);
 		report_failure(visit->path, stream, &visit->findings);
 	}
@@ -113,8 +114,7 @@ static bool visit_one(void *context, struct entry *entry, entry_opener *open, vo
 	refuse_stream(package->stream, visit.obstacle);
 	if (!is_data_set(package, entry))
 		return !has_failed(package->stream);
-	package->stream->size = package->stream->position;
-	package->stream->ended = true;
+	abandon_stream(package->stream);
 	return false;
 }
 
@@ -205,8 +205,8 @@ void read_package(const struct place *place, struct stream *stream, enum kind ki
 
 	package.image = kind == KIND_TAR ? new_image(place->path) : NULL;
 	/* Passing over the members of a plain tar file costs next to nothing. */
-	package.may_be_data_set =
-		kind == KIND_TAR && stream->source && !place->depth && !place->is_named;
+	package.may_be_data_set = kind == KIND_TAR && stream->source && !place->depth &&
+				  !place->is_named && naming_of(place->path) == NAMING_ARCHIVE;
 	read_entries(&package, kind);
 	reveal_layer(package.layer, NULL, 0, NULL);
 	close_layer(package.layer, place->client->discard, findings);

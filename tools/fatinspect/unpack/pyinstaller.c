@@ -35,6 +35,7 @@ static struct stream *open_bundled_file(struct entry *entry, unsigned worker, vo
 	struct stream *data = open_part(reader, file->offset, file->packed_size);
 
 	(void)worker;
+	charge_stream(data, COST_UNPACKED, data->size);
 	return file->is_compressed ? owning(open_decoder(data, &zlib_codec, entry->size), data)
 				   : data;
 }

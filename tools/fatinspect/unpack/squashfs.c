@@ -19,6 +19,7 @@ struct view {
 	struct stream *stream;
 	sqfs_compressor_t *compressor;
 	sqfs_data_reader_t *data;
+	uint32_t fragment; /* the last one that was used, which is in the cache */
 	int status;
 };
 
@@ -82,9 +83,10 @@ static size_t read_file(struct stream *stream, uint8_t *buffer, size_t size)
 	sqfs_s32 got;
 
 	size = (size_t)smaller(size, stream->size - stream->position);
-	/* However little is wanted, a whole block is unpacked. */
+	/* However little is wanted, a whole block is unpacked, and the list of blocks is walked. */
 	if (!size || !charge_stream(stream, COST_UNPACKED,
-				    larger(size, smaller(stream->size, reader->block_size))))
+				    larger(size, smaller(stream->size, reader->block_size)) +
+					    reader->inode->payload_bytes_used))
 		return 0;
 	got = sqfs_data_reader_read(reader->data, reader->inode, stream->position, buffer,
 				    (sqfs_u32)size);
@@ -98,12 +100,18 @@ static struct stream *open_file(struct entry *entry, unsigned worker, void *cont
 	struct view *view = &squashfs->views[worker];
 	struct file_reader *reader = zeroed(1, sizeof(*reader));
 	struct stream *stream = open_source(&source, reader, entry->size, squashfs->stream->budget);
+	uint32_t fragment = view->fragment;
+	uint32_t offset;
 
 	if (!view->data && !view->status)
 		view->status = start_view(view, &squashfs->super);
 	check(stream, view->status);
 	*reader = (struct file_reader){ view->data, ((struct node *)entry)->inode,
 					squashfs->super.block_size };
+	sqfs_inode_get_frag_location(reader->inode, &fragment, &offset);
+	if (fragment != view->fragment)
+		charge_stream(stream, COST_UNPACKED, reader->block_size);
+	view->fragment = fragment;
 	return stream;
 }
 
@@ -209,6 +217,10 @@ static bool open_file_system(struct squashfs *squashfs)
 	if (!check(squashfs->stream, sqfs_super_read(&squashfs->super, &view->file)) ||
 	    !check(squashfs->stream,
 		   squashfs->super.bytes_used > squashfs->stream->size ? SQFS_ERROR_IO : 0))
+		return false;
+	/* Each fragment serves a file, and their table is read whole. */
+	if (!can_afford(squashfs->stream->budget, COST_MEMBERS,
+			squashfs->super.fragment_entry_count))
 		return false;
 	view->status = start_view(view, &squashfs->super);
 	if (!view->compressor)

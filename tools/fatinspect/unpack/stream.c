@@ -202,6 +202,12 @@ void drain_stream(struct stream *stream)
 	free(block);
 }
 
+void abandon_stream(struct stream *stream)
+{
+	stream->size = stream->position;
+	stream->ended = true;
+}
+
 static bool may_keep(struct stream *stream, uint64_t total, uint64_t added)
 {
 	if (total > MAX_MEMBER_SIZE)

@@ -75,6 +75,9 @@ bool read_stream_at(struct stream *stream, uint64_t offset, void *buffer, size_t
 /* Reads on to the end of a stream that cannot seek, where its checksum is compared. */
 void drain_stream(struct stream *stream);
 
+/* Makes a stream that cannot seek end here, so that the rest is never unpacked. */
+void abandon_stream(struct stream *stream);
+
 /* Lets a stream seek: from memory if it is small, else from a temporary file without a name. */
 bool spool_stream(struct stream *stream);
 

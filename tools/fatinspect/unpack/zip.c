@@ -196,7 +196,8 @@ static struct stream *open_member(struct entry *entry, unsigned worker, void *re
 		refuse_stream(record, OBSTACLE_ENCRYPTED);
 	else if (member->method == METHOD_DEFLATE64)
 		refuse_stream(record, OBSTACLE_DEFLATE64);
-	if (has_failed(record))
+	/* Members may overlap, so even their packed bytes can add up. */
+	if (!charge_stream(record, COST_UNPACKED, smaller(member->packed_size, record->size)))
 		return record;
 	if (member->method != METHOD_STORED && member->method != METHOD_DEFLATE)
 		return owning(open_first_zip_member(record, entry->size), record);
