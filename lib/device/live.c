@@ -6,6 +6,8 @@
 #include "base/os.h"
 #include "device/machine.h"
 
+#define CUDA_SYSTEM_NOT_READY 802
+
 static void explain_no_device(char *sentence, size_t size)
 {
 	char list[64];
@@ -42,6 +44,11 @@ void fb_machine_set_trouble(fatbin_machine *machine, enum fatbin_trouble trouble
 			sentence, size,
 			"A CUDA compatibility package is in use, and it does not support this GPU. "
 			"Take its \"compat\" directory off the library path.");
+	else if (code == CUDA_SYSTEM_NOT_READY)
+		snprintf(sentence, size,
+			 "The system is not ready for CUDA (error 802). Check that the driver's "
+			 "daemons are running: a machine with NVSwitch needs nvidia-fabricmanager, "
+			 "in the driver's version.");
 	else if (trouble == FATBIN_TROUBLE_MISMATCH)
 		snprintf(sentence, size,
 			 "The NVIDIA driver's library does not match its kernel module. After a "

@@ -1,12 +1,12 @@
 /* NVML: the driver's version and every installed GPU, without starting CUDA. */
-#include <stdio.h>
-
 #include "base/caps.h"
 #include "base/os.h"
 #include "device/machine.h"
 
 #define NVML_DRIVER_NOT_LOADED 9
 #define NVML_VERSION_MISMATCH 18
+/* The stubs have less than 100 KiB, and the driver's library more than a megabyte. */
+#define LARGEST_STUB (256 * 1024)
 
 typedef int text_query(void *device, char *text, unsigned size);
 
@@ -44,6 +44,46 @@ static bool bind(void *library, struct nvml *nvml)
 			(int (*)(int *))fb_os_function(library, "nvmlSystemGetCudaDriverVersion");
 	return nvml->init && nvml->shutdown && nvml->count && nvml->device && nvml->version &&
 	       nvml->name;
+}
+
+static bool holds_banner(int fd)
+{
+	static const char banner[] = "is a stub library";
+	const size_t length = sizeof(banner) - 1;
+	char block[8192];
+	size_t got = 0;
+
+	/* The blocks overlap, so that none cuts the banner. */
+	for (uint64_t offset = 0;
+	     !fb_os_read(fd, offset, block, sizeof(block), &got, NULL) && got >= length;
+	     offset += got - length + 1)
+		for (size_t at = 0; at + length <= got; at++)
+			if (memcmp(block + at, banner, length) == 0)
+				return true;
+	return false;
+}
+
+static int look_for_banner(const struct fatbin_module *module, void *found)
+{
+	uint64_t size;
+	int fd;
+
+	if (!module->open_path || fb_os_open(module->open_path, &fd, &size, NULL))
+		return 1;
+	*(bool *)found = size <= LARGEST_STUB && holds_banner(fd);
+	fb_os_close(fd);
+	return 1;
+}
+
+/* The toolkit's stub prints a banner on standard output when it is called, so its file is read. */
+static bool is_stub(const struct nvml *nvml)
+{
+	const void *address;
+	bool found = false;
+
+	memcpy(&address, &nvml->init, sizeof(address));
+	fb_os_modules(0, address, look_for_banner, &found, NULL);
+	return found;
 }
 
 /* Leaves cc zero if neither NVML nor the GPU's name gives it. */
@@ -93,8 +133,15 @@ fb_status fb_probe_nvml(fatbin_machine *machine, struct fatbin_error *error)
 {
 	void *library = fb_os_load(FB_LIBRARY_NVML);
 	struct nvml nvml;
-	int code = library && bind(library, &nvml) ? nvml.init() : NVML_DRIVER_NOT_LOADED;
+	bool is_bound = library && bind(library, &nvml);
 	fb_status status;
+	int code;
+
+	if (is_bound && is_stub(&nvml)) {
+		fb_machine_set_trouble(machine, FATBIN_TROUBLE_STUB, 0);
+		return FATBIN_OK;
+	}
+	code = is_bound ? nvml.init() : NVML_DRIVER_NOT_LOADED;
 
 	if (code) {
 		fb_machine_set_trouble(machine,

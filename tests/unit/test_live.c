@@ -81,6 +81,8 @@ TEST(each_trouble_has_its_sentence)
 		  "CUDA_VISIBLE_DEVICES is set to \"\"" },
 		{ VISIBLE "\033[2J", CUDA, FATBIN_TROUBLE_NO_DEVICE, "!\033" },
 		{ "FAKE_CUDA_ERROR=34", CUDA, FATBIN_TROUBLE_STUB, "stub library" },
+		{ "FAKE_CUDA_ERROR=802", CUDA, FATBIN_TROUBLE_OTHER,
+		  "802|daemons|fabricmanager|!restart" },
 		{ "FAKE_CUDA_ERROR=803", CUDA, FATBIN_TROUBLE_MISMATCH, "kernel module|restart" },
 		{ "FAKE_CUDA_ERROR=804", CUDA, FATBIN_TROUBLE_MISMATCH, "compatibility package" },
 		{ "FAKE_CUDA_ERROR=999", CUDA, FATBIN_TROUBLE_OTHER, "error 999" },
@@ -99,6 +101,20 @@ TEST(each_trouble_has_its_sentence)
 		EXPECT_SAYS(sentence, rows[i].says);
 		fatbin_machine_free(machine);
 	}
+}
+
+TEST(live_gpus_say_so)
+{
+	fatbin_machine *machine = probe(HOPPER_AND_PASCAL, CUDA);
+	const struct fatbin_gpu *hopper = fatbin_machine_gpu(machine, 0);
+
+	ROW("the fake driver");
+	EXPECT(hopper->live);
+	EXPECT(hopper->system == FATBIN_SYSTEM_LINUX || hopper->system == FATBIN_SYSTEM_WSL);
+	EXPECT_EQ(hopper->forward_compatible, hopper->system == FATBIN_SYSTEM_LINUX);
+	EXPECT(!fatbin_machine_gpu(machine, 1)->forward_compatible);
+	EXPECT(!fatbin_machine_note(machine, 0));
+	fatbin_machine_free(machine);
 }
 
 TEST(jit_mode_of_the_environment)
@@ -167,9 +183,8 @@ TEST(verdicts_on_live_gpus)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		CASE(gpus_and_their_visibility),
-		CASE(each_trouble_has_its_sentence),
-		CASE(jit_mode_of_the_environment),
+		CASE(gpus_and_their_visibility), CASE(each_trouble_has_its_sentence),
+		CASE(live_gpus_say_so),		 CASE(jit_mode_of_the_environment),
 		CASE(verdicts_on_live_gpus),
 	};
 
