@@ -29,16 +29,19 @@ uint32_t fb_cc_of_chip(const char *text)
 
 uint32_t fb_cc_of_pci_device(unsigned id)
 {
-	/* Each chip has a block of numbers. These hold what NVIDIA's open kernel modules list. */
+	/* Each chip has a block of numbers. These cover Maxwell and all that came later. */
 	static const struct {
 		unsigned first;
 		unsigned last;
 		uint32_t cc;
 	} blocks[] = {
-		{ 0x1e00, 0x1fff, 75 },	 { 0x2080, 0x20ff, 80 },  { 0x2180, 0x21ff, 75 },
-		{ 0x2200, 0x227f, 86 },	 { 0x2300, 0x237f, 90 },  { 0x2400, 0x25ff, 86 },
-		{ 0x2680, 0x28ff, 89 },	 { 0x2900, 0x29ff, 100 }, { 0x2b80, 0x2dff, 120 },
-		{ 0x2e00, 0x2e7f, 121 }, { 0x2f00, 0x2f7f, 120 }, { 0x3180, 0x31ff, 103 },
+		{ 0x1340, 0x13bf, 50 },	 { 0x13c0, 0x143f, 52 },  { 0x15f0, 0x15ff, 60 },
+		{ 0x1740, 0x177f, 50 },	 { 0x17c0, 0x17ff, 52 },  { 0x1b00, 0x1d7f, 61 },
+		{ 0x1d80, 0x1dff, 70 },	 { 0x1e00, 0x1fff, 75 },  { 0x2080, 0x20ff, 80 },
+		{ 0x2180, 0x21ff, 75 },	 { 0x2200, 0x227f, 86 },  { 0x2300, 0x237f, 90 },
+		{ 0x2400, 0x25ff, 86 },	 { 0x2680, 0x28ff, 89 },  { 0x2900, 0x29ff, 100 },
+		{ 0x2b80, 0x2dff, 120 }, { 0x2e00, 0x2e7f, 121 }, { 0x2f00, 0x2f7f, 120 },
+		{ 0x3180, 0x31ff, 103 },
 	};
 
 	for (size_t i = 0; i < FB_COUNT(blocks); i++)

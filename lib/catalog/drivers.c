@@ -28,7 +28,8 @@ static size_t read_fields(const char *text, unsigned fields[4], const char **end
 		*end = text = fb_read_number(text, &fields[count++]);
 		if (!text)
 			break;
-		if (!*text || (strchr("-+~_", *text) && fields[0] >= 100 && text[1]))
+		if (!*text ||
+		    (strchr("-+~_", *text) && fields[0] >= 100 && fields[0] < 1000 && text[1]))
 			return count;
 		if (*text != '.' && *text != ',')
 			break;
@@ -48,11 +49,10 @@ static uint32_t level_of(const unsigned fields[4], size_t count, bool wheel_tag)
 	} else if (count == 1 && major >= 2000 && major % 10 == 0 && major % 1000 < 100) {
 		minor = major % 1000 / 10;
 		major /= 1000;
-	} else if (minor >= 10 && minor % 10 == 0 &&
-		   FB_CUDA(major, 0) <= fb_newest_release()->cuda) {
-		/* GROMACS, like early deviceQuery, prints 12.2 as 12.20. */
-		minor /= 10;
 	}
+	/* GROMACS, like early deviceQuery, prints 12.2 as 12.20, and MATLAB as 12.2000. */
+	while (minor >= 10 && minor % 10 == 0 && FB_CUDA(major, 0) <= fb_newest_release()->cuda)
+		minor /= 10;
 	return count && count < 4 && major >= 1 && major < LARGEST_MAJOR && minor < 100
 		       ? FB_CUDA(major, minor)
 		       : 0;

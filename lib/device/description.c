@@ -5,8 +5,10 @@
 #include "base/caps.h"
 #include "base/os.h"
 
-static void track_makers(struct fb_description *description, enum fb_role role)
+static void remember_topic(struct fb_description *description, enum fb_role role)
 {
+	if (role == FB_ROLE_DRIVER)
+		description->driver_line = description->line;
 	if (role == FB_ROLE_RIVAL)
 		description->rival_line = description->line;
 	if (role == FB_ROLE_NVIDIA || role == FB_ROLE_PRODUCT)
@@ -20,9 +22,9 @@ static bool continues_label(const struct fb_tokens *tokens, const char *line)
 {
 	enum fb_role last = fb_role_back(tokens, 0);
 
-	return !line[strspn(line, "0123456789.>\", ")] &&
-	       (last == FB_ROLE_VERSION || last == FB_ROLE_DRIVER || last == FB_ROLE_CUDA ||
-		last == FB_ROLE_CAPABILITY);
+	return !line[strspn(line, "0123456789.>\"', ()")] &&
+	       (fb_role_back(tokens, 1) == FB_ROLE_CAPABILITY || last == FB_ROLE_VERSION ||
+		last == FB_ROLE_DRIVER || last == FB_ROLE_CUDA || last == FB_ROLE_CAPABILITY);
 }
 
 static fb_status read_line(struct fb_description *description, const char *line)
@@ -43,7 +45,7 @@ static fb_status read_line(struct fb_description *description, const char *line)
 			FB_TRY(fb_read_gpu_token(description, token));
 		FB_TRY(fb_read_capability_token(description, token));
 		FB_TRY(fb_read_driver_token(description, token));
-		track_makers(description, token->role);
+		remember_topic(description, token->role);
 	}
 	FB_TRY(fb_place_early_capability(description));
 	description->early.uuid = (struct fb_span){ 0 };
@@ -68,7 +70,7 @@ static fb_status read_text(struct fb_description *description, char *text, bool 
 		if (*text)
 			*text++ = '\0';
 		description->line++;
-		FB_TRY(read_line(description, line));
+		FB_TRY(read_line(description, fb_skip_log_prefix(line)));
 	}
 	fb_choose_drivers(description);
 	FB_TRY(fb_merge_mentions(description, &any_driver_is_guessed));

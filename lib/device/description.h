@@ -89,9 +89,9 @@ enum fb_column {
 struct fb_csv {
 	size_t columns[FB_COLUMN_COUNT]; /* counted from 1; 0 if absent */
 	size_t column_count;		 /* 0 without a header */
-	size_t prefix_words;		 /* what a log puts before each line */
-	size_t last_line;		 /* of a header or row */
-	size_t names_in_a_row;		 /* lines that hold a name and nothing else */
+
+	size_t last_line;      /* of a header or row */
+	size_t names_in_a_row; /* lines that hold a name and nothing else */
 };
 
 #define FB_MAX_INDICES 32
@@ -118,11 +118,12 @@ struct fb_description {
 	struct fb_tokens tokens;
 	struct fb_early_facts early;
 	struct fb_csv csv;
-	size_t last_group; /* the first of the mentions that the last name gave */
-	size_t line;	   /* from 1, not counting empty ones; the four below are 0 for "none" */
-	size_t smi_line;   /* where nvidia-smi last named itself */
-	size_t rival_line; /* where another maker was named, if NVIDIA was not since */
-	size_t cuda_line;  /* where CUDA or NVIDIA was last named */
+	size_t last_group;  /* the first of the mentions that the last name gave */
+	size_t line;	    /* from 1, not counting empty ones; the lines below are 0 for "none" */
+	size_t smi_line;    /* where nvidia-smi last named itself */
+	size_t rival_line;  /* where another maker was named, if NVIDIA was not since */
+	size_t cuda_line;   /* where CUDA or NVIDIA was last named */
+	size_t driver_line; /* where the word "driver" last stood */
 	size_t licence_line;
 	bool is_unfinished_line; /* the text ends with it, without a line break */
 	bool table_is_open;	 /* a row of nvidia-smi's table still lacks the rule below it */
@@ -151,6 +152,9 @@ static inline bool fb_is_recent(const struct fb_description *description, size_t
 
 /* text_clean.c: undoes, in place, what terminals, forums and JSON do to a text. */
 void fb_clean_text(char *text);
+
+/* text_prefix.c */
+const char *fb_skip_log_prefix(const char *line);
 
 /* text_system.c: fills in what the text shows of the computer that the GPUs are in. */
 struct fb_host_signs {

@@ -7,6 +7,7 @@
 #define AGREEING_LINES 24
 #define OVERRIDING_LINES 4
 #define RECENT_MENTIONS 16
+#define LABEL_TOKENS 6
 
 static bool allows(const struct fb_gpu_mention *mention, uint32_t cc)
 {
@@ -121,6 +122,25 @@ static bool says_capability(const struct fb_tokens *tokens, size_t back)
 		fb_token_is(label, "capability"));
 }
 
+/* "The compute capability of your GPU is 8.6", and "get_device_capability(0)" above "(8, 6)". */
+static bool has_distant_label(const struct fb_tokens *tokens)
+{
+	if (!fb_gap_has(fb_token_back(tokens, 0), ":=()") &&
+	    !fb_token_is(fb_token_back(tokens, 1), "is"))
+		return false;
+	for (size_t back = 1; back <= LABEL_TOKENS; back++) {
+		const struct fb_token *token = fb_token_back(tokens, back);
+
+		if (says_capability(tokens, back))
+			return true;
+		if (fb_gap_has(token, ":=,.;") || token->role == FB_ROLE_CUDA ||
+		    token->role == FB_ROLE_DRIVER || token->role == FB_ROLE_RUNTIME ||
+		    (token->role == FB_ROLE_NUMBER && token->end - token->start > 1))
+			break;
+	}
+	return false;
+}
+
 /* "8.6", "86", or Python's "(8, 6)". Returns what follows, or NULL. */
 static const char *read_value(const struct fb_token *token, uint32_t *cc)
 {
@@ -175,7 +195,7 @@ static fb_status read_number(struct fb_description *description, const struct fb
 	const struct fb_tokens *tokens = &description->tokens;
 	size_t back = find_label(tokens);
 	const struct fb_token *label = fb_token_back(tokens, back);
-	bool is_sure = says_capability(tokens, back) ||
+	bool is_sure = says_capability(tokens, back) || has_distant_label(tokens) ||
 		       (label->role == FB_ROLE_TARGET && says_capability(tokens, back + 1));
 	bool is_set_apart =
 		description->cuda_line == description->line || description->early.uuid.length;
@@ -206,25 +226,39 @@ static fb_status read_number(struct fb_description *description, const struct fb
 	return FATBIN_OK;
 }
 
+/* A chip is also a sound card and a bridge, so it counts in a display's line or before a name. */
+static bool is_display(const struct fb_tokens *tokens)
+{
+	for (size_t back = 3; back < 8; back++)
+		if (fb_after_phrase(fb_token_back(tokens, back)->start, "vga|3d"))
+			return true;
+	return false;
+}
+
 /* lspci names the chip, or at least its number, even where it does not know the product. */
-static void read_chip(struct fb_description *description, const struct fb_token *token)
+static fb_status read_chip(struct fb_description *description, const struct fb_token *token)
 {
 	const struct fb_tokens *tokens = &description->tokens;
+	const char *number = fb_after_prefix(token->start, "Device ");
 	uint32_t cc = fb_cc_of_chip(token->start);
 	unsigned long id;
 
-	if (!fb_token_is(fb_token_back(tokens, 1), "corporation") ||
-	    fb_role_back(tokens, 2) != FB_ROLE_NVIDIA)
-		return;
-	if (fb_token_is(token, "device") && *token->end == ' ') {
-		id = strtoul(token->end + (fb_after_prefix(token->end, " [10de:") ? 7 : 1), NULL,
-			     16);
-		cc = id <= UINT16_MAX ? fb_cc_of_pci_device((unsigned)id) : 0;
-	}
-	/* The same chip is also a sound card. */
-	for (size_t back = 3; cc && back < 8; back++)
-		if (fb_token_is(fb_token_back(tokens, back), "vga|d"))
-			state(description, cc, true);
+	if (cc && token->role == FB_ROLE_WORD && fb_follows_role(tokens, FB_ROLE_NVIDIA) &&
+	    (is_display(tokens) ||
+	     (tokens->name.product && tokens->name.start - token->start < 12 &&
+	      tokens->name.naming == FB_NAMED_WITH_BRAND)))
+		state(description, cc, true);
+	if (!number || fb_role_back(tokens, 2) != FB_ROLE_NVIDIA || !is_display(tokens))
+		return FATBIN_OK;
+	id = strtoul(fb_after_prefix(number, "[10de:") ? strchr(number, ':') + 1 : number, NULL,
+		     16);
+	cc = fb_cc_of_pci_device((uint16_t)id);
+	if (!cc)
+		return fb_machine_add_note(
+			description->machine, description->error,
+			"NVIDIA's device %04x is not a known GPU, and is left out.", (uint16_t)id);
+	state(description, cc, true);
+	return FATBIN_OK;
 }
 
 fb_status fb_read_capability_token(struct fb_description *description, const struct fb_token *token)
@@ -234,8 +268,6 @@ fb_status fb_read_capability_token(struct fb_description *description, const str
 	    (fb_is_recent(description, description->rival_line, OVERRIDING_LINES) &&
 	     description->early.index_count))
 		return FATBIN_OK;
-	if (token->role == FB_ROLE_NUMBER)
-		return read_number(description, token);
-	read_chip(description, token);
-	return FATBIN_OK;
+	return token->role == FB_ROLE_NUMBER ? read_number(description, token)
+					     : read_chip(description, token);
 }

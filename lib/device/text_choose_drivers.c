@@ -139,10 +139,11 @@ static fb_status account_for(const struct fb_description *description,
 		used = driver->cuda ? driver : used;
 	}
 	if (!used)
-		return fb_machine_add_note(machine, description->error,
-					   "\"%.*s\" in the text was not taken for the installed "
-					   "driver, since it may be a toolkit or a requirement.",
-					   FB_QUOTED(mention->words));
+		return fb_machine_add_note(
+			machine, description->error,
+			"\"%.*s\" in the text was not taken for the installed "
+			"driver, since it may be a toolkit, a requirement or another figure.",
+			FB_QUOTED(mention->words));
 	if (!mention->weight)
 		return FATBIN_OK;
 	if (may_be_the_one && !level_is_used)

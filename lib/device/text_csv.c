@@ -79,58 +79,35 @@ static bool read_titles(struct fb_csv *csv, const struct row *row)
 	for (size_t i = 0; i < row->count; i++) {
 		const struct fb_span *field = &row->fields[i];
 
-		/* "Name<tab>Tesla T4" is a label and its value. */
-		if (field->length &&
-		    (fb_is_digit(*field->start) || fb_mention_of(*field, FB_FORM_CSV).product))
-			return false;
 		for (size_t k = 0; field->length && k < FB_COLUMN_COUNT; k++)
 			if (fb_after_phrase(field->start, titles[k]) ==
 			    field->start + field->length)
 				columns[k] = i + 1;
 	}
-	if (!columns[FB_COLUMN_NAME] && !columns[FB_COLUMN_CC])
+	/* A first title that is not known may be the name's, behind a prefix. */
+	if (!columns[FB_COLUMN_NAME] &&
+	    (!columns[FB_COLUMN_CC] || fb_after(field_of(row, 1).text, " name")))
 		return false;
+	/* "Name<tab>Tesla T4" is a label and its value. */
+	for (size_t i = 0; i < row->count; i++)
+		if (fb_is_digit(*field_of(row, i + 1).text) ||
+		    fb_mention_of(row->fields[i], FB_FORM_CSV).product)
+			return false;
 	*csv = (struct fb_csv){ .column_count = row->count };
 	memcpy(csv->columns, columns, sizeof(columns));
 	return true;
 }
 
-static void drop_words(struct fb_span *field, size_t count)
-{
-	const char *space;
-
-	for (; count && (space = memchr(field->start, ' ', field->length)); count--)
-		*field = trimmed(space + 1, field->start + field->length);
-}
-
-static bool mentions_title(const char *line)
-{
-	return fb_after(line, "name") || fb_after(line, "compute");
-}
-
-/* The header may be the command itself, and may follow what a log puts before each line. */
-static bool read_header(struct fb_csv *csv, const char *line, const struct row *whole)
+/* The header may be the command itself. */
+static bool read_header(struct fb_csv *csv, const char *line, const struct row *row)
 {
 	const char *query = strstr(line, "-query-gpu");
-	struct row row = *whole;
-	size_t words = 0;
+	struct row titles;
 
-	if (query && query[strlen("-query-gpu")]) {
-		split(query + strlen("-query-gpu="), " ", &row);
-		return read_titles(csv, &row);
-	}
-	if (!mentions_title(line))
-		return false;
-	while (!read_titles(csv, &row) ||
-	       (!words && row.count > 1 && !csv->columns[FB_COLUMN_NAME] &&
-		memchr(row.fields[0].start, ' ', row.fields[0].length))) {
-		if (row.count < 2 || ++words > 8 ||
-		    !memchr(row.fields[0].start, ' ', row.fields[0].length))
-			return false;
-		drop_words(&row.fields[0], 1);
-	}
-	csv->prefix_words = words;
-	return true;
+	if (!query || !query[strlen("-query-gpu")])
+		return read_titles(csv, row);
+	split(query + strlen("-query-gpu="), " ", &titles);
+	return read_titles(csv, &titles);
 }
 
 static bool is_cc(const char *field)
@@ -148,8 +125,8 @@ static size_t driver_likeness(const char *field)
 	struct fb_driver driver;
 	unsigned branch;
 
-	if (!dot || !fb_read_number(field, &branch) || fb_parse_driver(field, &driver, NULL) ||
-	    !driver.version[0])
+	if (!dot || field[strspn(field, "0123456789.,")] || !fb_read_number(field, &branch) ||
+	    fb_parse_driver(field, &driver, NULL) || !driver.version[0])
 		return 0;
 	if (strchr(dot + 1, '.'))
 		return strchr(strchr(dot + 1, '.') + 1, '.') ? 0 : 2;
@@ -204,8 +181,10 @@ static fb_status add_row(struct fb_description *description, enum fb_form form,
 		mention.identity.index = (int)number;
 	mention.identity.uuid = span_of(row, columns[FB_COLUMN_UUID]);
 	mention.identity.repetition = description->gpus.count;
+	if (!columns[FB_COLUMN_NAME])
+		mention.form = FB_FORM_NAMELESS;
 	/* A name alone may be the answer in a form, which the lines below say again. */
-	if (form == FB_FORM_LABELLED) {
+	if (mention.form == FB_FORM_LABELLED) {
 		csv->names_in_a_row *= fb_is_recent(description, csv->last_line, 1);
 		mention.identity.repetition = csv->names_in_a_row++;
 	}
@@ -226,7 +205,8 @@ static bool fits_header(const struct fb_description *description, const struct r
 	if (!csv->column_count || (row->count == 1) != (csv->column_count == 1) ||
 	    (!follows_row && (csv->column_count == 1 || row->count != csv->column_count)))
 		return false;
-	if (fb_role_at(name.text) == FB_ROLE_RIVAL)
+	if (fb_role_at(name.text) == FB_ROLE_RIVAL ||
+	    (csv->columns[FB_COLUMN_CC] == 1 && strchr(cc.text, ' ')))
 		return false;
 	return find_name(name.text) == name.text || starts_with_brand(name.text) ||
 	       is_cc(cc.text) || (!*name.text && fb_is_digit(*cc.text)) ||
@@ -256,6 +236,7 @@ static void guess_field(struct row *row, size_t column, struct guess *guess)
 		guess->likeness = likeness;
 		guess->columns[FB_COLUMN_DRIVER] = column;
 	} else if (is_cc(field.text)) {
+		guess->is_prose |= guess->columns[FB_COLUMN_CC] && !guess->likeness;
 		guess->columns[FB_COLUMN_CC] = column;
 	} else if (fb_after_prefix(field.text, "GPU-")) {
 		guess->columns[FB_COLUMN_UUID] = column;
@@ -271,7 +252,12 @@ static void guess_field(struct row *row, size_t column, struct guess *guess)
 		guess->is_prose |= strpbrk(field.text, " :=") && !fb_same(field.text, "Not Active");
 		guess->word = guess->word ? guess->word : column;
 	} else {
-		guess->is_prose |= fb_after(field.text, "driver") || strchr(field.text, '=');
+		struct fb_driver driver;
+
+		/* Any other way to give a driver is for the reader of running text. */
+		guess->is_prose |= fb_after(field.text, "driver") || strchr(field.text, '=') ||
+				   (strchr(field.text, '.') != strrchr(field.text, '.') &&
+				    !fb_parse_driver(field.text, &driver, NULL));
 	}
 }
 
@@ -297,6 +283,17 @@ static fb_status doubt_driver(struct fb_description *description, const struct r
 					   : "not taken for the driver, being too old for its GPU");
 }
 
+/* Below "PyTorch", 2.1 is no Fermi. */
+static bool may_be_capability(const struct fb_description *description)
+{
+	const struct fb_gpu_mention *last = fb_last_gpu_mention(description);
+
+	return description->line == 1 || (last && fb_is_recent(description, last->line, 1)) ||
+	       fb_role_back(&description->tokens, 0) == FB_ROLE_GPU ||
+	       fb_follows_role(&description->tokens, FB_ROLE_GPU) ||
+	       fb_is_recent(description, description->smi_line, 1);
+}
+
 static fb_status read_bare_row(struct fb_description *description, struct row *row, bool *was_csv)
 {
 	struct guess guess = { 0 };
@@ -317,6 +314,8 @@ static fb_status read_bare_row(struct fb_description *description, struct row *r
 	}
 	if (guess.is_prose || (!columns[FB_COLUMN_NAME] && !columns[FB_COLUMN_CC]))
 		return FATBIN_OK;
+	if (!columns[FB_COLUMN_NAME] && !guess.likeness && !may_be_capability(description))
+		return FATBIN_OK;
 	*was_csv = true;
 	named = fb_only_cc(fb_mention_of(span_of(row, columns[FB_COLUMN_NAME]), FB_FORM_CSV).ccs);
 	fb_read_cc(span_of(row, columns[FB_COLUMN_CC]).start, &stated);
@@ -326,19 +325,16 @@ static fb_status read_bare_row(struct fb_description *description, struct row *r
 			       "(--format=csv)");
 	if (guess.likeness == 1)
 		FB_TRY(doubt_driver(description, row, &guess, stated ? stated : named));
-	if (!columns[FB_COLUMN_NAME] && !guess.likeness)
-		return add_row(description, FB_FORM_NAMELESS, row, columns);
+
 	return add_row(description, row->count > 1 ? FB_FORM_BARE_CSV : FB_FORM_LABELLED, row,
 		       columns);
 }
 
-/* A quotation's "> ", or the "0: " and "node1: " that srun and pdsh put before each line. */
+/* The "0: " and "node1: " that srun and pdsh put before each line. */
 static const char *skip_prefix(const char *line)
 {
-	size_t label;
+	size_t label = strcspn(line, " ,;\t\":");
 
-	line += strspn(line, "> ");
-	label = strcspn(line, " ,;\t\":");
 	return label && fb_is_digit(line[label - 1]) && fb_after_prefix(line + label, ": ") &&
 			       fb_role_at(line) != FB_ROLE_GPU &&
 			       (!fb_is_digit(*line) || strchr(line, ','))
@@ -349,7 +345,7 @@ static const char *skip_prefix(const char *line)
 fb_status fb_read_csv_line(struct fb_description *description, const char *line, bool *was_csv)
 {
 	struct fb_csv *csv = &description->csv;
-	struct row unprefixed;
+
 	struct row row;
 
 	line = skip_prefix(line);
@@ -362,9 +358,8 @@ fb_status fb_read_csv_line(struct fb_description *description, const char *line,
 		csv->last_line = description->line;
 		return FATBIN_OK;
 	}
-	unprefixed = row;
-	drop_words(&unprefixed.fields[0], csv->prefix_words);
-	*was_csv = fits_header(description, &unprefixed);
-	return *was_csv ? add_row(description, FB_FORM_CSV, &unprefixed, csv->columns)
+
+	*was_csv = fits_header(description, &row);
+	return *was_csv ? add_row(description, FB_FORM_CSV, &row, csv->columns)
 			: read_bare_row(description, &row, was_csv);
 }

@@ -1,9 +1,9 @@
 /* Driver versions and CUDA levels in any line. A toolkit's version is never one of them. */
-#include <stdio.h>
-
 #include "device/description.h"
 
 #define SMI_HEADING_LINES 6
+/* Above any part of an IP address. */
+#define OLDEST_UNLABELLED_BRANCH 300
 /* How far past the newest known branch a number may still be a driver's. */
 #define FUTURE_BRANCHES 100
 
@@ -67,6 +67,9 @@ static bool is_within_label(const struct fb_token *token)
 	/* "the driver's CUDA version", but not "Driver: CUDA: 12.2". */
 	if (token->role == FB_ROLE_CUDA)
 		return !fb_gap_has(token, ":,;|/&");
+	/* "cuDriverGetVersion" */
+	if (token->role == FB_ROLE_WORD)
+		return token->gap == token->start;
 	return token->role == FB_ROLE_VERSION || token->role == FB_ROLE_FILLER ||
 	       token->role == FB_ROLE_NVIDIA;
 }
@@ -130,44 +133,92 @@ static fb_status add_mention(struct fb_description *description, const struct fb
 	return FATBIN_OK;
 }
 
+static bool precedes_label(const struct fb_token *token)
+{
+	return fb_after_phrase(fb_skip_joiners(token->end), "driver|drivers");
+}
+
+/* A file's name, an image's variable and the module under cuda-compat may be of another driver. */
+static bool is_plain_label(const struct fb_tokens *tokens, size_t label)
+{
+	const struct fb_token *word = fb_token_back(tokens, label);
+
+	return *word->gap != '/' && !fb_token_is(fb_token_back(tokens, label + 1), "kernel") &&
+	       !(*word->gap == '_' && fb_is_upper(word->start[1]) &&
+		 *fb_token_back(tokens, 0)->gap == '=');
+}
+
+static bool is_branch(const struct fb_tokens *tokens, size_t label)
+{
+	return label || precedes_label(fb_token_back(tokens, 0)) ||
+	       (fb_token_is(fb_token_back(tokens, 1), "r|major|to|branch") &&
+		fb_role_back(tokens, 2) == FB_ROLE_DRIVER);
+}
+
+/* Two numbers may be watts or seconds, unless something near them speaks of the driver. */
+static bool is_near_driver(const struct fb_tokens *tokens)
+{
+	const struct fb_token *token = fb_token_back(tokens, 0);
+	enum fb_role before = fb_role_back(tokens, 1);
+	unsigned year;
+
+	/* gpustat's heading ends with the date and the driver. */
+	if (!*token->end && fb_token_integer(fb_token_back(tokens, 1), &year) && year / 100 == 20)
+		return true;
+	return before == FB_ROLE_NVIDIA || before == FB_ROLE_SMI || precedes_label(token) ||
+	       fb_follows_role(tokens, FB_ROLE_DRIVER) ||
+	       fb_follows_role(tokens, FB_ROLE_DRIVER_PART);
+}
+
 static fb_status read_version(struct fb_description *description, const struct number *number)
 {
 	const struct fb_tokens *tokens = &description->tokens;
 	const struct fb_token *token = fb_token_back(tokens, 0);
-	enum fb_role before = fb_role_back(tokens, 1);
 	size_t label = find_label(tokens);
-	bool is_whole = number->field_count > 1 && (number->second_digits > 1 || label);
 	enum fb_weight weight = FB_WEIGHT_LOOSE;
 
-	if (fb_is_letter(*token->end) && fb_lower(*token->end) != 'x')
+	if ((fb_is_letter(*token->end) && fb_lower(*token->end) != 'x') ||
+	    fb_after_phrase(fb_skip_joiners(token->end), "w|s|ms|mb|mib|gb|mhz"))
 		return FATBIN_OK;
-	if (label && is_whole) {
-		/* A file's name, or the kernel module under a compatibility package. */
-		if (*fb_token_back(tokens, label)->gap != '/' &&
-		    !fb_token_is(fb_token_back(tokens, label + 1), "kernel"))
-			weight = FB_WEIGHT_LABELLED;
-	} else if (number->field_count == 1) {
-		if (!label &&
-		    !(fb_token_is(fb_token_back(tokens, 1), "r|major|to|branch") &&
-		      fb_role_back(tokens, 2) == FB_ROLE_DRIVER) &&
-		    !fb_after_phrase(fb_skip_joiners(token->end), "driver|drivers"))
+	if (number->field_count == 1) {
+		if (!is_branch(tokens, label))
 			return FATBIN_OK;
-	} else if (number->field_count == 2) {
-		/* Two numbers alone may be watts or seconds. */
-		if (!is_whole ||
-		    fb_after_phrase(fb_skip_joiners(token->end), "w|s|ms|mb|mib|gb|mhz") ||
-		    (before != FB_ROLE_NVIDIA && before != FB_ROLE_SMI &&
-		     !fb_follows_role(tokens, FB_ROLE_DRIVER) &&
-		     !fb_after_phrase(fb_skip_joiners(token->end), "driver|drivers")))
-			return FATBIN_OK;
-	} else if (number->field_count == 3 && (!is_whole || number->fields[0] < 300)) {
+	} else if (label) {
+		weight = is_plain_label(tokens, label) ? FB_WEIGHT_LABELLED : weight;
+	} else if (number->field_count < 4 &&
+		   (number->second_digits < 2 || number->fields[0] < OLDEST_UNLABELLED_BRANCH)) {
 		return FATBIN_OK;
+	} else if (number->field_count == 2 && !is_near_driver(tokens)) {
+		if (!fb_follows_role(tokens, FB_ROLE_PRODUCT) &&
+		    !fb_is_recent(description, description->driver_line, 1))
+			return FATBIN_OK;
+		weight = FB_WEIGHT_NONE;
 	}
 	/* What stands before a label with a colon, in a long line, is about something else. */
 	if (fb_is_requirement(tokens) && !(weight == FB_WEIGHT_LABELLED && fb_gap_has(token, ":") &&
 					   !fb_follows_role(tokens, FB_ROLE_DEMAND)))
 		weight = FB_WEIGHT_NONE;
 	return add_mention(description, &number->driver, weight, label);
+}
+
+/* Other names for the level. Returns how far back the name starts, or 0. */
+static size_t find_level_label(const struct fb_tokens *tokens, const struct number *number)
+{
+	const struct fb_token *before = fb_token_back(tokens, 1);
+
+	/* conda's "__cuda=12.2". */
+	if (before->role == FB_ROLE_CUDA && before->start - before->gap >= 2 &&
+	    fb_after_prefix(before->start - 2, "__") && *before->end == '=')
+		return 1;
+	/* The platform "OpenCL 3.0 CUDA 12.2.138". */
+	if (before->role == FB_ROLE_CUDA && number->field_count == 3 &&
+	    fb_after_phrase(fb_token_back(tokens, 4)->start, "opencl"))
+		return 1;
+	/* PyTorch's "The NVIDIA driver on your system is too old (found version 11040)". */
+	if (number->field_count == 1 && fb_token_is(fb_token_back(tokens, 2), "found") &&
+	    fb_follows_role(tokens, FB_ROLE_DRIVER))
+		return 2;
+	return 0;
 }
 
 /* "CUDA Version" is the driver's level in nvidia-smi's heading, and a toolkit anywhere else. */
@@ -195,13 +246,8 @@ static fb_status read_level(struct fb_description *description, const struct num
 	bool is_cuda_version =
 		before->role == FB_ROLE_VERSION && fb_role_back(tokens, 2) == FB_ROLE_CUDA;
 
-	/* conda calls the level "__cuda", and PyTorch says "driver ... too old (found version". */
-	if (before->role == FB_ROLE_CUDA && before->start - before->gap >= 2 &&
-	    fb_after_prefix(before->start - 2, "__") && *token->gap == '=')
-		label = 1;
-	if (number->field_count == 1 && fb_token_is(fb_token_back(tokens, 2), "found") &&
-	    fb_follows_role(tokens, FB_ROLE_DRIVER))
-		label = 2;
+	if (!label)
+		label = find_level_label(tokens, number);
 	if ((label || is_cuda_version) && continues_heading(description, label)) {
 		last_mention(description)->driver.cuda = number->driver.cuda;
 		last_mention(description)->states_level = true;

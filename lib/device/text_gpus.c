@@ -144,13 +144,27 @@ static bool has_index(const struct fb_description *description)
 	return fb_is_recent(description, early->index_line, INDEX_LINES) && is_labelled(tokens);
 }
 
+/* The second of "GPU: RTX 3090 and GTX 1080". */
+static bool continues_field(const struct fb_description *description)
+{
+	const struct fb_gpu_mention *last = fb_last_gpu_mention(description);
+	const struct fb_tokens *tokens = &description->tokens;
+
+	return last && last->line == description->line && last->form == FB_FORM_LABELLED &&
+	       (fb_role_back(tokens, 1) == FB_ROLE_PRODUCT ||
+		fb_token_is(fb_token_back(tokens, 1), "and|x"));
+}
+
 static fb_status add_name(struct fb_description *description, struct fb_span name)
 {
 	struct fb_early_facts *early = &description->early;
 	struct fb_gpu_mention mention = fb_mention_of(
-		name, is_labelled(&description->tokens) ? FB_FORM_LABELLED : FB_FORM_PROSE);
+		name, is_labelled(&description->tokens) || continues_field(description)
+			      ? FB_FORM_LABELLED
+			      : FB_FORM_PROSE);
 
-	if (!has_index(description))
+	/* A device that is skipped is one that the program reaches in another way. */
+	if (!has_index(description) || fb_after_prefix(name.start + name.length, ", skipped"))
 		early->index_count = 0;
 	mention.identity.uuid = early->uuid;
 	mention.identity.bus_id = early->bus_id;
@@ -172,7 +186,7 @@ static fb_status read_product(struct fb_description *description, const struct f
 	     fb_token_is(fb_token_back(tokens, 2), "e")))
 		return FATBIN_OK;
 	/* lspci puts all the names of one board in brackets: "[A2 / A16]". */
-	if (description->early.bus_id && fb_gap_has(token, "[")) {
+	if (fb_gap_has(token, "[") && (description->early.bus_id || description->early.cc)) {
 		for (int i = 0; i < LONGEST_NAME && *end && *end != ']'; i++)
 			end++;
 		fb_take_as_product(tokens, end);
@@ -195,6 +209,8 @@ static const char *end_of_unknown_name(const char *start)
 
 		if (fb_after_phrase(at, "graphics device"))
 			return at + strlen("graphics device");
+		if (fb_cc_of_chip(at))
+			return NULL;
 		if (role > FB_ROLE_WORD && role != FB_ROLE_NVIDIA && role != FB_ROLE_BRAND)
 			break;
 		while (word_end - start < LONGEST_NAME &&
@@ -242,7 +258,9 @@ static bool is_index_label(const struct fb_tokens *tokens)
 		return before == FB_ROLE_GPU || before == FB_ROLE_CUDA ||
 		       fb_token_is(label, "index") ||
 		       (before == FB_ROLE_NONE && label->role == FB_ROLE_INDEX);
-	return label->role == FB_ROLE_GPU && !fb_token_is(label, "gpus");
+	/* Slurm's "gres/gpu=4" is a count. */
+	return label->role == FB_ROLE_GPU && !fb_token_is(label, "gpus") &&
+	       !fb_token_is(fb_token_back(tokens, 2), "gres");
 }
 
 static void read_index(struct fb_description *description, const struct fb_token *token)

@@ -156,6 +156,12 @@ static void learn_from(struct fb_gpu_mention *gpu, const struct fb_gpu_mention *
 	}
 }
 
+/* 0 if it cannot be told. */
+static uint32_t cc_of(const struct fb_gpu_mention *mention)
+{
+	return mention->stated_cc ? mention->stated_cc : fb_only_cc(mention->ccs);
+}
+
 static bool is_known(const struct fb_gpu_mention *mention)
 {
 	return mention->stated_cc || mention->ccs;
@@ -165,10 +171,15 @@ static fb_status leave_out(const struct merger *merger, const struct fb_gpu_ment
 {
 	const struct fb_description *description = merger->description;
 
-	/* Saying that there are more of a kind changes no verdict. */
-	for (size_t i = 0; i < merger->gpus.count; i++)
-		if (names_fit(&gpu_at(merger, i)->facts, mention))
+	/* More of the same compute capability would change no verdict. */
+	for (size_t i = 0; i < merger->gpus.count; i++) {
+		const struct fb_gpu_mention *gpu = &gpu_at(merger, i)->facts;
+
+		if (names_fit(gpu, mention) ||
+		    (cc_of(mention) ? cc_of(mention) == cc_of(gpu)
+				    : mention->ccs & fb_cc_set_of(cc_of(gpu))))
 			return FATBIN_OK;
+	}
 	if (!mention->name.length)
 		return fb_machine_add_note(description->machine, description->error,
 					   "The text also mentions compute capability %u.%u, which "
@@ -269,7 +280,7 @@ static fb_status add_to_machine(const struct fb_description *description,
 {
 	fatbin_machine *machine = description->machine;
 	struct fb_gpu_facts facts = {
-		.cc = gpu->stated_cc ? gpu->stated_cc : fb_only_cc(gpu->ccs),
+		.cc = cc_of(gpu),
 		.driver = gpu->driver,
 		.index = gpu->identity.index >= 0 ? gpu->identity.index : (int)machine->gpus.count,
 		/* lspci and people also name GPUs that the driver does not support. */

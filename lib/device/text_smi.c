@@ -43,7 +43,8 @@ static fb_status read_table_row(struct fb_description *description, const struct
 	/* The rows of processes go on with "N/A" or a number. */
 	if (!end || !fb_is_letter(*name) || fb_after_prefix(name, "N/A"))
 		return FATBIN_OK;
-	if (!*end && description->smi_line) {
+	if (!*end && description->smi_line &&
+	    fb_role_back(&description->tokens, 1) == FB_ROLE_NONE) {
 		description->tokens.at = end;
 		return fb_machine_add_note(
 			description->machine, description->error,
@@ -133,7 +134,8 @@ fb_status fb_read_smi_token(struct fb_description *description, const struct fb_
 		return read_product_name(description, token);
 	if (fb_after_phrase(token->start, "licensed product"))
 		description->licence_line = description->line;
-	if (fb_after_phrase(token->start, "unable to determine the device handle"))
+	if (fb_after_phrase(token->start,
+			    "unable to determine the device handle|gpu is lost|unknown error]"))
 		return fb_machine_add_note(description->machine, description->error,
 					   "nvidia-smi could not reach a GPU, which is left out.");
 	return FATBIN_OK;

@@ -76,6 +76,8 @@ static const struct word {
 	{ "needs", FB_ROLE_BUILD },
 	{ "number", FB_ROLE_FILLER },
 	{ "nvidia", FB_ROLE_NVIDIA },
+	{ "nvml", FB_ROLE_DRIVER_PART },
+	{ "nvrm", FB_ROLE_DRIVER_PART },
 	{ "nvsmi", FB_ROLE_SMI },
 	{ "of", FB_ROLE_FILLER },
 	{ "ordinal", FB_ROLE_INDEX },
@@ -134,13 +136,15 @@ static enum fb_role role_of_word(const char *start, const char *end)
 	return word ? word->role : FB_ROLE_WORD;
 }
 
-/* "cudaDriverVersion" is three words and "GPUName" two, but "GeForce" and "GPUs" are one. */
+/* "cudaDriverVersion" is three words and "GPUName" two, but "GeForce", "nVidia" and "GPUs" are one.
+ */
 static const char *end_of_word(const char *start, const char *limit)
 {
 	const char *at = start + 1;
 
 	for (; fb_is_letter(*at) && at != limit; at++)
-		if (fb_is_upper(*at) && at - start > 2 &&
+		if (fb_is_upper(*at) &&
+		    (at - start > 2 || (!fb_is_upper(*start) && *start != 'n')) &&
 		    (!fb_is_upper(at[-1]) ||
 		     (fb_is_letter(at[1]) && !fb_is_upper(at[1]) && fb_is_letter(at[2]))))
 			break;
@@ -186,6 +190,18 @@ static const char *end_of_uuid(const struct fb_tokens *tokens, const char *start
 	return start + strcspn(start, " \t),;\"'<]");
 }
 
+/* "GPU: 3090", "my 3090" and "3090 Ti", but not the 210 of "GPU 210". */
+static bool is_numbered_product(const struct fb_name_match *name, const struct fb_token *before,
+				const struct fb_token *token)
+{
+	if (name->end - name->start < 4 || !fb_is_digit(*name->start))
+		return false;
+	if (fb_token_is(before, "gpu"))
+		return fb_gap_has(token, ":");
+	return fb_token_is(before, "my") ||
+	       (*token->gap == ' ' && fb_word_before(name->start, name->end, "ti|super"));
+}
+
 /* A model without a brand may be anything: the L2 cache, a host called a100-3, 1080 lines. */
 static bool is_product(const struct fb_tokens *tokens, const struct fb_token *token)
 {
@@ -194,20 +210,17 @@ static bool is_product(const struct fb_tokens *tokens, const struct fb_token *to
 	const char *rest = fb_skip_joiners(name->end);
 	size_t label = 1;
 
-	if (fb_after_phrase(rest, "series|cache|mib|mb|mhz|cores") || fb_gap_has(token, "@"))
+	if (fb_after_phrase(rest, "series|nvswitch|cache|mib|mb|mhz|cores") ||
+	    fb_gap_has(token, "@"))
 		return false;
 	if (name->naming == FB_NAMED_WITH_BRAND)
 		return true;
-	/* "GPU 0: A100" and "GPU name: A100", but not the 210 of "GPU 210". */
+	/* "GPU 0: A100" and "GPU name: A100". */
 	while (label < 3 && (fb_role_back(tokens, label) == FB_ROLE_NAME ||
 			     fb_role_back(tokens, label) == FB_ROLE_NUMBER))
 		label++;
 	if (name->naming == FB_NAMED_BY_NUMBER)
-		return name->end - name->start > 3 && fb_is_digit(*name->start) &&
-		       (fb_token_is(before, "gpu")
-				? fb_gap_has(token, ":")
-				: *token->gap == ' ' &&
-					  fb_word_before(name->start, name->end, "ti|super"));
+		return is_numbered_product(name, before, token);
 	if (name->has_variant || fb_role_back(tokens, label) == FB_ROLE_GPU ||
 	    fb_after_phrase(rest, "gpu|gpus"))
 		return true;

@@ -21,6 +21,7 @@ enum fb_role {
 	FB_ROLE_SMI,
 	FB_ROLE_CUDA,
 	FB_ROLE_DRIVER,
+	FB_ROLE_DRIVER_PART, /* "NVML", "NVRM": they have its version, and numbers of their own */
 	FB_ROLE_RUNTIME,
 	FB_ROLE_VERSION,
 	FB_ROLE_FILLER, /* what stands between a label and its value: "is", "number" */

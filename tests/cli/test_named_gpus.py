@@ -165,3 +165,9 @@ def test_no_gpu_of_a_paste_is_lost_or_given_another_driver(tool, text, gpus):
 def test_a_paste_that_leaves_doubt_is_refused(tool, text, cause):
     run = tool.run("--machine", write("m.txt", text.encode()), write("a.so", elf("sm80")))
     assert run.status == 2 and cause in run.err
+
+
+def test_a_virtual_gpu_is_judged_with_its_driver(tool):
+    report = tool.json("--machine", MACHINES / "pasted/smi-vgpu-a100d.txt", "ptx80.so")
+    assert (report.devices("cc"), report.devices("driver_version")) == (["8.0"], ["525.125.06"])
+    assert (report.result["verdict"], report.result["cuda_error"]) == ("fails", 222)

@@ -42,6 +42,65 @@ TEST(every_product_finds_itself)
 	EXPECT(table.rows > 300);
 }
 
+/* Each by its name, and by the number that lspci shows when it does not know the name. */
+TEST(products_of_the_open_kernel_modules)
+{
+	struct table table;
+
+	for (open_table(&table, FIXTURES "gpus-open-modules.tsv"); next_row(&table);) {
+		fatbin_machine *named;
+		fatbin_machine *listed;
+		char line[128];
+
+		ROW("%s", table.fields[0]);
+		expect_cc(table.fields[0], table.fields[2]);
+		named = name_gpu(table.fields[2], NULL, FATBIN_JIT_DEFAULT);
+		snprintf(line, sizeof(line), "01:00.0 3D controller: NVIDIA Corporation Device %s",
+			 table.fields[1]);
+		EXPECT_OK(fatbin_machine_parse(line, strlen(line), NULL, &listed, &last_error));
+		EXPECT_EQ(fatbin_machine_gpu(listed, 0)->cc, fatbin_machine_gpu(named, 0)->cc);
+		fatbin_machine_free(named);
+		fatbin_machine_free(listed);
+	}
+	EXPECT(table.rows > 250);
+}
+
+TEST(hosts_and_forward_compatibility)
+{
+	static const struct {
+		const char *name;
+		bool arm_host;
+		bool forward_compatible;
+	} rows[] = {
+		{ "GH200", true, true },
+		{ "NVIDIA GB300", true, true },
+		{ "DGX Spark", true, false },
+		{ "12.1", true, false },
+		{ "Jetson AGX Orin", true, true },
+		{ "8.7", true, true },
+		{ "Jetson Nano", true, false },
+		{ "H100", false, true },
+		{ "9.0", false, true },
+		{ "B200", false, true },
+		{ "Tesla T4", false, true },
+		{ "7.5", false, false },
+		{ "RTX 5080", false, false },
+		{ "Tesla C2050", false, false },
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		fatbin_machine *machine = name_gpu(rows[i].name, NULL, FATBIN_JIT_DEFAULT);
+		const struct fatbin_gpu *gpu = fatbin_machine_gpu(machine, 0);
+
+		ROW("%s", rows[i].name);
+		EXPECT_EQ(gpu->arm_host, rows[i].arm_host);
+		EXPECT_EQ(gpu->forward_compatible, rows[i].forward_compatible);
+		EXPECT_EQ(gpu->system, FATBIN_SYSTEM_UNKNOWN);
+		EXPECT(!gpu->live);
+		fatbin_machine_free(machine);
+	}
+}
+
 TEST(typed_and_pasted_names)
 {
 	static const char *const rows[][2] = {
@@ -74,6 +133,32 @@ TEST(typed_and_pasted_names)
 		{ "Ada Lovelace", "8.9" },
 		{ "NVIDIA A100-SXM...", "8.0" },
 		{ "NVIDIA GeForce RTX 40...", "8.9" },
+		{ "GRID A100D-40C", "8.0" },
+		{ "V100DX-16Q", "7.0" },
+		{ "H100L-94C", "9.0" },
+		{ "H100XM-80C", "9.0" },
+		{ "RTX6000P-6Q", "7.5" },
+		{ "GRID P40-4Q", "6.1" },
+		{ "RTX 2000E Ada", "8.9" },
+		{ "RTX PRO 6000D", "12.0" },
+		{ "A10M", "8.6" },
+		{ "A100X", "8.0" },
+		{ "PG506-232", "8.0" },
+		{ "Tesla T10", "7.5" },
+		{ "Tesla K20X", "3.5" },
+		{ "Quadro P500", "6.1" },
+		{ "GeForce 945M", "5.0" },
+		{ "4060 laptop", "8.9" },
+		{ "3060 12GB", "8.6" },
+		{ "1080 GTX", "6.1" },
+		{ "Jetson Nano Super", "8.7" },
+		{ "Jetson Nano", "5.3" },
+		{ "GTX 750 v2", "5.2" },
+		{ "GTX 750", "5.0" },
+		{ "GTX Titan Xp", "6.1" },
+		{ "GeForce GTX TITAN X 12GB", "5.2" },
+		{ "GTX 2080", "7.5" },
+		{ "RTX 6000 Blackwell", "12.0" },
 	};
 
 	for (size_t i = 0; i < COUNT(rows); i++) {
@@ -90,6 +175,8 @@ TEST(ambiguous_and_unknown_names)
 	expect_refusal("Ampere", FATBIN_ERROR_AMBIGUOUS, "8.0 (Ampere) or 8.6");
 	expect_refusal("RTX 3071", FATBIN_ERROR_ARGUMENT, "unknown GPU|GeForce RTX 3070");
 	expect_refusal("Radeon RX 7900", FATBIN_ERROR_ARGUMENT, "unknown GPU");
+	expect_refusal("RX 580", FATBIN_ERROR_ARGUMENT, "unknown GPU");
+	expect_refusal("RTX 2000", FATBIN_ERROR_ARGUMENT, "unknown GPU");
 	expect_refusal("", FATBIN_ERROR_ARGUMENT, "unknown GPU");
 	expect_refusal("4.0", FATBIN_ERROR_ARGUMENT, "no GPU has the compute capability");
 }
@@ -132,6 +219,18 @@ TEST(drivers)
 		{ "R535", "-1  86 12020 535" },
 		{ "566.36", "-1  86 12070 566.36" },
 		{ "31.0.15.5222", "-1  86 12040 552.22" },
+		{ "cu124", "-1  86 12040 -" },
+		{ "cu92", "-1  86 9020 -" },
+		{ "12040", "-1  86 12040 -" },
+		{ "9010", "-1  86 9010 -" },
+		{ "12.20", "-1  86 12020 -" },
+		{ "550.54.14-0ubuntu1", "-1  86 12040 550.54.14" },
+		{ "535-server", "-1  86 12020 535" },
+		{ "nvidia-driver-535", "-1  86 12020 535" },
+		{ "535.183.1", "-1  86 12020 535.183.01" },
+		{ "540.3.0", "-1  86 12020 540.3.0" },
+		{ "540.4", "-1  86 12060 540.4" },
+		{ "12345", NULL },
 		{ "latest", NULL },
 		{ "", NULL },
 		{ "100", NULL },
@@ -212,6 +311,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(every_product_finds_itself),
+		CASE(products_of_the_open_kernel_modules),
+		CASE(hosts_and_forward_compatibility),
 		CASE(typed_and_pasted_names),
 		CASE(ambiguous_and_unknown_names),
 		CASE(facts_of_named_gpus),
