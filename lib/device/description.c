@@ -30,7 +30,8 @@ static bool continues_label(const struct fb_tokens *tokens, const char *line)
 static fb_status read_line(struct fb_description *description, const char *line)
 {
 	struct fb_tokens *tokens = &description->tokens;
-	bool continues = continues_label(tokens, line);
+	bool continues = continues_label(tokens, line) &&
+			 !fb_is_recent(description, description->csv.last_line, 1);
 	const struct fb_token *token;
 	bool was_csv = false;
 

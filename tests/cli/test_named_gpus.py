@@ -168,6 +168,7 @@ def test_a_paste_that_leaves_doubt_is_refused(tool, text, cause):
 
 
 def test_a_virtual_gpu_is_judged_with_its_driver(tool):
-    report = tool.json("--machine", MACHINES / "pasted/smi-vgpu-a100d.txt", "ptx80.so")
+    code = FIXTURES / "built/machine/ptx75.fatbin"
+    report = tool.json("--machine", MACHINES / "pasted/smi-vgpu-a100d.txt", code)
     assert (report.devices("cc"), report.devices("driver_version")) == (["8.0"], ["525.125.06"])
     assert (report.result["verdict"], report.result["cuda_error"]) == ("fails", 222)
