@@ -148,6 +148,10 @@ struct attachment find_attachment(struct stream *stream)
 			stream, (struct extent){ program.overlay, program.end - program.overlay });
 	if (!found.format.kind && program.packer != OBSTACLE_BURN)
 		found = find_at_tail(stream, &program);
+	if (!found.format.kind && has_overlay(&program) &&
+	    is_pyinstaller_starter(stream, program.overlay))
+		found = attachment_from((struct format){ KIND_PYINSTALLER, 0 }, program.overlay,
+					program.end);
 	if (!found.format.kind && program.resources.size)
 		found = find_at_start(stream, largest_resource(stream, &program));
 	if (!found.format.kind && program.packer)

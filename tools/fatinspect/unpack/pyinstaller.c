@@ -5,6 +5,7 @@
 #define TRAILER_MAGIC "MEI\014\013\012\013\016"
 #define TRAILER_SIZE 88
 #define RECORD_SIZE 18
+#define LARGEST_STARTER MIB
 #define MAX_TABLE_SIZE (64 * MIB)
 
 struct bundled_file {
@@ -27,6 +28,18 @@ bool locate_pyinstaller(const uint8_t *tail, size_t tail_size, uint64_t end, uin
 	*offset = end - *size;
 	return *size <= end &&
 	       (uint64_t)be32(trailer + 12) + be32(trailer + 16) + TRAILER_SIZE == *size;
+}
+
+bool is_pyinstaller_starter(struct stream *stream, uint64_t size)
+{
+	uint8_t *code = size <= LARGEST_STARTER ? must(malloc((size_t)size + 1)) : NULL;
+	/* The archive starts with a zlib header, or with the zeros that replaced it. */
+	bool is_starter = code && read_stream_at(stream, 0, code, (size_t)size + 1) &&
+			  (code[size] == 0x78 || !code[size]) &&
+			  find_magic(code, (size_t)size, MAGIC("_MEIPASS"));
+
+	free(code);
+	return is_starter;
 }
 
 static struct stream *open_bundled_file(struct entry *entry, unsigned worker, void *reader)
@@ -78,8 +91,12 @@ void read_pyinstaller(struct stream *stream, const struct visitor *visitor)
 	uint8_t *table;
 	size_t size;
 
-	if (!read_stream_at(stream, stream->size - TRAILER_SIZE, trailer, sizeof(trailer)))
+	if (!read_stream_at(stream, stream->size - TRAILER_SIZE, trailer, sizeof(trailer)) ||
+	    !has_magic(trailer, sizeof(trailer), 0, MAGIC(TRAILER_MAGIC)) ||
+	    be32(trailer + 8) != stream->size || !be32(trailer + 16)) {
+		fail_stream(stream, CORRUPT "the end of its PyInstaller archive is missing");
 		return;
+	}
 	size = be32(trailer + 16);
 	if (size > MAX_TABLE_SIZE) {
 		fail_stream(stream, "past the limit of 64 MiB for a PyInstaller table");

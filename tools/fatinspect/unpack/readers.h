@@ -62,6 +62,9 @@ void read_sif(struct stream *stream, const struct visitor *visitor);
 
 void read_pyinstaller(struct stream *stream, const struct visitor *visitor);
 
+/* Whether a program of this size is the one that expects an archive after it. */
+bool is_pyinstaller_starter(struct stream *stream, uint64_t size);
+
 /* Finds the archive from the last bytes before end. */
 bool locate_pyinstaller(const uint8_t *tail, size_t tail_size, uint64_t end, uint64_t *offset,
 			uint64_t *size);
