@@ -98,7 +98,7 @@ enum fatbin_code {
 
 /* What an image was built for. Two targets are the same if their names are. */
 struct fatbin_target {
-	const char *name; /* "sm_90a", "compute_120", "lto_80", or "kind128_100" for others */
+	const char *name; /* "sm_90a", "compute_120", "lto_80", "tile_100", or as in "kind64_100" */
 	enum fatbin_code code;
 	uint32_t cc;
 	char suffix; /* 'a' (this GPU only), 'f' (this family) or 0 */
@@ -271,7 +271,11 @@ struct fatbin_container {
 	uint64_t size;
 	size_t image_count;
 	enum fatbin_role role;
-	int loose; /* a bare cubin or PTX text among a file's data, with no header. Since 1.1 */
+	/*
+	 * Bare cubins or PTX among a file's data. size is then what fatbin_container_read() gives,
+	 * which need not be the bytes in the file. Since 1.1.
+	 */
+	int loose;
 };
 
 /* How a payload is stored. */
@@ -863,7 +867,8 @@ FATBIN_API void fatbin_entry_free(fatbin_entry *entry);
 /*
  * Adds an entry, and takes it over even on failure. The members of an archive have paths such as
  * "kit.whl!kit/core.so". location is the one that open_package was given, or NULL outside that
- * function. platform is "linux/arm64" or the like in an image that has several; else NULL.
+ * function. platform is "linux/arm64" or the like in an image that has several, with commas
+ * between those that share the file; else NULL.
  */
 FATBIN_API enum fatbin_status
 fatbin_set_add_entry(fatbin_set *set, const struct fatbin_location *location, fatbin_entry *entry,

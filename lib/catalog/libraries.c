@@ -99,11 +99,21 @@ bool fb_library_is_guarded(const char *name)
 	return listed(name, guarded, FB_COUNT(guarded));
 }
 
+/* "libtorch_cuda", "libcudart" and "OpenMMCUDA" do; ICU's "libicudata" does not. */
+static bool mentions_cuda(const char *name)
+{
+	for (const char *rest = name; (rest = fb_after(rest, "cuda"));)
+		if (rest - 4 == name || !fb_is_letter(rest[-5]) || rest[-4] == 'C' ||
+		    !fb_is_letter(*rest))
+			return true;
+	return false;
+}
+
 enum fatbin_provider fb_library_provider(const char *name)
 {
 	if (listed(name, driver_parts, FB_COUNT(driver_parts)))
 		return FATBIN_PROVIDER_DRIVER;
-	if (fb_library_dispatches(name) || fb_after(stem(name), "cuda") ||
+	if (fb_library_dispatches(name) || mentions_cuda(stem(name)) ||
 	    listed(name, other_cuda_parts, FB_COUNT(other_cuda_parts)))
 		return FATBIN_PROVIDER_CUDA;
 	return FATBIN_PROVIDER_OTHER;

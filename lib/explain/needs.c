@@ -1,0 +1,60 @@
+/* The evidence for each member's need, in words. */
+#include "catalog/parts.h"
+#include "set/set.h"
+
+/* The name of the member that the evidence is about stands between the two halves. */
+static const char *const sentences[][2] = {
+	[FB_EVIDENCE_LINK_INPUT] = { "It is an input for the linker, and is never loaded as it is." },
+	[FB_EVIDENCE_IR_ONLY] = { "It holds only link-time IR, which a linker takes and the driver "
+				  "does not." },
+	[FB_EVIDENCE_AMONG_SOURCES] = { "It lies among CUDA source files, as material for a "
+					"compiler." },
+	[FB_EVIDENCE_TEST_OR_SAMPLE] = { "It lies among the package's tests or samples." },
+	[FB_EVIDENCE_DRIVER_PART] = { "It is a part of the driver, which chooses its own code." },
+	[FB_EVIDENCE_NAMED_VARIANT] = { "Its path differs from that of ",
+					" only in the GPU or CUDA version that it names." },
+	[FB_EVIDENCE_SAME_EXPORTS] = { "It exports the same functions as ",
+				       ", under a related name." },
+	[FB_EVIDENCE_NARROW] = { "Nothing links it, and it serves fewer GPUs than ",
+				 " of the same package." },
+	[FB_EVIDENCE_FOR_ITS_GPUS] = { "It is built for particular GPUs, and ",
+				       " of the same package serves others." },
+	[FB_EVIDENCE_CHOSEN_BY_TABLE] = { "It is bare code for particular GPUs, of the kind that a "
+					  "package picks by GPU." },
+	[FB_EVIDENCE_GUARDED] = { "Programs link it on every GPU, and use it on some." },
+	[FB_EVIDENCE_HOST_MODULE] = { "It has no device code, and nothing links it, so it serves "
+				      "one feature of its package." },
+	[FB_EVIDENCE_FOLLOWS_IMPORTER] = { "Nothing that is always needed links it; ", " does." },
+};
+
+static const char *word_need(fb_member *member)
+{
+	const char *const *halves = sentences[member->evidence];
+	const fb_member *about = member->about;
+	const char *name = about ? fb_path_name(about->api.path) : NULL;
+	const char *known = member->evidence == FB_EVIDENCE_GUARDED
+				    ? fb_optional_library(fb_path_name(member->api.path))
+				    : NULL;
+	char *text;
+
+	if (known || !about)
+		return known ? known : halves[0];
+	if (strcmp(name, fb_path_name(member->api.path)) == 0)
+		name = fb_inner_path(about);
+	text = fb_pool_format(&member->pool, "%s%s%s", halves[0], name, halves[1]);
+	if (text)
+		fb_make_printable(text);
+	return text;
+}
+
+enum fatbin_status fatbin_set_read(fatbin_set *set, struct fatbin_error *error)
+{
+	FB_TRY(fb_read_set(set, error));
+	for (size_t i = 0; i < set->members.count; i++) {
+		fb_member *member = set->members.items[i];
+
+		if (member->evidence && !(member->api.need_reason = word_need(member)))
+			return fb_no_memory(error);
+	}
+	return FATBIN_OK;
+}

@@ -1,0 +1,139 @@
+/* The risks of a set: those of its files, optional parts without an image, and the wrong host. */
+#include "catalog/processors.h"
+#include "explain/answer.h"
+
+/* More optional parts of one package than this get one caution together. */
+#define MAX_NAMED_PARTS 8
+
+static void add_caution(struct fb_answer *answer, const struct fatbin_caution *caution,
+			const fb_member *member, size_t files)
+{
+	struct fatbin_set_caution *added = fb_store_alloc(&answer->store, sizeof(*added));
+
+	if (added)
+		*added = (struct fatbin_set_caution){ caution, &member->api, files };
+	fb_list_add(&answer->store, &answer->cautions, added);
+}
+
+void fb_add_set_caution(struct fb_answer *answer, enum fatbin_caution_kind kind,
+			const fb_member *member, size_t files, struct fb_text *text,
+			const struct fb_list *remedies)
+{
+	const char *words = fb_store_text(&answer->store, text);
+	struct fatbin_caution *caution = fb_store_alloc(&answer->store, sizeof(*caution));
+
+	if (!caution)
+		return;
+	*caution = (struct fatbin_caution){ .kind = kind,
+					    .text = words,
+					    .symbols = fb_list_items(&(struct fb_list){ 0 }),
+					    .remedies = fb_list_items(remedies) };
+	add_caution(answer, caution, member, files);
+}
+
+static const fb_member *find_missing(const fb_member *head)
+{
+	for (size_t i = 0; i < head->followers.count; i++)
+		if (fb_member_at(&head->followers, i)->api.missing)
+			return head->followers.items[i];
+	return NULL;
+}
+
+static void caution_optional(struct fb_answer *answer, const fb_member *head, size_t files)
+{
+	const fb_member *missing =
+		head->evidence == FB_EVIDENCE_HOST_MODULE ? find_missing(head) : NULL;
+	bool is_in_doubt =
+		fb_standing_of(&answer->weighing, head)->verdict == FATBIN_VERDICT_UNKNOWN;
+	struct fb_list remedies = { 0 };
+	struct fb_text text = { 0 };
+
+	if (files > 1)
+		fb_text_add(&text,
+			    "%llu files have no code for this GPU, or lack a library. They are taken "
+			    "to be optional, and fail if they are used here.",
+			    (unsigned long long)files);
+	else if (missing)
+		fb_text_add(&text, "%s needs %s, which was not found. It is taken to be optional.",
+			    fb_name_of(head), fb_name_of(missing));
+	else
+		fb_text_add(&text,
+			    "%s %s no code for this GPU. It is taken to be optional, and fails if it "
+			    "is used here.",
+			    fb_name_of(head), is_in_doubt ? "may have" : "has");
+	fb_add_remedies(&answer->store, &remedies,
+			missing ? answer->files[missing->api.index].result->remedies
+				: fb_list_items(fb_installs_for(answer, head->scope)));
+	fb_add_set_caution(answer, FATBIN_CAUTION_OPTIONAL, head, files, &text, &remedies);
+}
+
+static void caution_optional_parts(struct fb_answer *answer, const struct fb_scope *scope)
+{
+	const struct fb_weighing *weighing = &answer->weighing;
+	const struct fb_sequence *members = &scope->members;
+	size_t count = 0;
+
+	/* Beside a package that fails as a whole, its optional parts are of no interest. */
+	if (scope->api.name && weighing->scope_verdicts[scope->position] == FATBIN_VERDICT_FAILS)
+		return;
+	for (size_t i = 0; i < members->count; i++)
+		count += fb_standing_of(weighing, members->items[i])->is_excused;
+	for (size_t i = 0; i < members->count; i++) {
+		if (!fb_standing_of(weighing, members->items[i])->is_excused)
+			continue;
+		caution_optional(answer, members->items[i], count > MAX_NAMED_PARTS ? count : 1);
+		if (count > MAX_NAMED_PARTS)
+			return;
+	}
+}
+
+static void caution_host(struct fb_answer *answer)
+{
+	static const struct fatbin_remedy remedy = {
+		.kind = FATBIN_REMEDY_OTHER_BUILD,
+		.text = "Get the build for Arm processors (aarch64, also called arm64).",
+	};
+	const struct fb_sequence *members = &answer->weighing.set->members;
+	const fb_member *example = NULL;
+	struct fb_list remedies = { 0 };
+	struct fb_text text = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < members->count; i++) {
+		const fb_member *member = members->items[i];
+
+		if (!answer->files[i].counts || !member->file || member->api.from_this_machine ||
+		    !fb_is_x86_64(&member->file->info) ||
+		    !(fb_has_code(member) || member->file->info.runtime ||
+		      member->file->traits.compiler_use))
+			continue;
+		example = example ? example : member;
+		count++;
+	}
+	if (!example)
+		return;
+	fb_text_add(&text, "%s", fb_name_of(example));
+	if (count > 1)
+		fb_text_add(&text, " and %llu more", (unsigned long long)count - 1);
+	fb_text_add(&text,
+		    " %s built for x86-64 processors. This GPU's computer has an Arm processor, which "
+		    "cannot run that.",
+		    count > 1 ? "are" : "is");
+	fb_add_remedy(&answer->store, &remedies, &remedy);
+	fb_add_set_caution(answer, FATBIN_CAUTION_HOST, example, count, &text, &remedies);
+}
+
+void fb_find_cautions(struct fb_answer *answer)
+{
+	const fatbin_set *set = answer->weighing.set;
+
+	if (answer->weighing.gpu->arm_host)
+		caution_host(answer);
+	fb_add_compiler_cautions(answer);
+	for (size_t i = 0; i < set->members.count; i++)
+		for (const struct fatbin_caution *const *caution = answer->files[i].result->cautions;
+		     answer->files[i].counts && *caution; caution++)
+			add_caution(answer, *caution, set->members.items[i], 1);
+	for (size_t i = 0; i < set->scopes.count; i++)
+		caution_optional_parts(answer, set->scopes.items[i]);
+}

@@ -1,0 +1,210 @@
+/* What helps a package, or several failing files together. */
+#include "catalog/processors.h"
+#include "explain/answer.h"
+
+/* More culprits than this add nothing but the same remedy under other names. */
+#define MAX_CULPRITS_ADVISED 32
+
+struct collector {
+	struct fb_store *store;
+	struct fb_list *list;
+};
+
+static fb_status collect(const struct fatbin_remedy *remedy, void *context)
+{
+	const struct collector *collector = context;
+
+	fb_add_remedy(collector->store, collector->list, remedy);
+	return FATBIN_OK;
+}
+
+static struct fb_installed describe(const struct fb_scope *scope)
+{
+	struct fb_installed installed = { .name = scope->api.name,
+					  .version = scope->api.version,
+					  .conda = scope->api.kind == FATBIN_PACKAGE_CONDA };
+
+	for (size_t i = 0; i < scope->members.count; i++) {
+		const fb_member *member = scope->members.items[i];
+		const fatbin_file *file = member->file;
+		uint32_t cuda;
+
+		if (!file || member->api.need == FATBIN_NEED_DATA)
+			continue;
+		cuda = file->info.runtime_version ? file->info.runtime_version : file->toolkit;
+		installed.cuda = cuda > installed.cuda ? cuda : installed.cuda;
+		installed.windows |= file->windows;
+		installed.arm |= fb_is_arm_64(&file->info);
+	}
+	return installed;
+}
+
+/* NULL unless pip or conda installs it. */
+static const struct fb_installed *installed_as(struct fb_answer *answer,
+					       const struct fb_scope *scope)
+{
+	const struct fb_sequence *packages = &answer->weighing.set->packages;
+
+	if (!scope->is_listed || scope->api.kind > FATBIN_PACKAGE_CONDA)
+		return NULL;
+	if (answer->environment)
+		return &answer->environment[scope->api.index];
+	answer->environment =
+		fb_store_alloc(&answer->store, packages->count * sizeof(*answer->environment));
+	for (size_t i = 0; answer->environment && i < packages->count; i++) {
+		answer->environment[i] = describe(packages->items[i]);
+		answer->environment[i].environment = answer->environment;
+		answer->environment[i].environment_count = packages->count;
+	}
+	return answer->environment ? &answer->environment[scope->api.index] : NULL;
+}
+
+const struct fb_list *fb_installs_for(struct fb_answer *answer, const struct fb_scope *scope)
+{
+	struct fb_installs *installs = &answer->installs[scope->position];
+	const struct fb_installed *installed = installed_as(answer, scope);
+	struct collector collector = { &answer->store, &installs->remedies };
+
+	if (!installs->is_known && installed &&
+	    fb_suggest_release(installed, answer->weighing.gpu, collect, &collector, NULL))
+		answer->store.exhausted = true;
+	installs->is_known = true;
+	return &installs->remedies;
+}
+
+static void add_sibling(struct fb_store *store, struct fb_list *list, const fb_member *member,
+			const fb_member *sibling)
+{
+	bool is_namesake = strcmp(fb_name_of(sibling), fb_name_of(member)) == 0;
+	struct fb_text text = { 0 };
+
+	fb_text_add(&text, "Have the program load %s instead, which is a build of the same code "
+			   "that loads on this GPU.",
+		    is_namesake ? fb_inner_path(sibling) : fb_name_of(sibling));
+	fb_add_worded_remedy(store, list, (struct fatbin_remedy){ .kind = FATBIN_REMEDY_OTHER_BUILD },
+			     &text);
+}
+
+void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, struct fb_list *list)
+{
+	static const struct fatbin_remedy find = {
+		.kind = FATBIN_REMEDY_ENVIRONMENT,
+		.text = "Install it, or put its directory on the library path (LD_LIBRARY_PATH, or "
+			"PATH on Windows).",
+	};
+	const fb_member *user = member->api.missing ? (const fb_member *)member->api.needed_by : NULL;
+	const fb_member *sibling = answer->siblings[member->api.index];
+	struct collector collector = { &answer->store, list };
+
+	if (sibling && sibling != member)
+		add_sibling(&answer->store, list, member, sibling);
+	if (member->api.need == FATBIN_NEED_DATA && !member->api.missing)
+		return;
+	if (!member->api.missing)
+		fb_add_remedies(&answer->store, list,
+				fb_list_items(fb_installs_for(answer, member->scope)));
+	if (!list->count &&
+	    fb_suggest_library(member->file && member->file->library_name ? member->file->library_name
+									  : fb_name_of(member),
+			       member->api.missing, installed_as(answer, (user ? user : member)->scope),
+			       answer->weighing.gpu, collect, &collector, NULL))
+		answer->store.exhausted = true;
+	if (member->api.missing && !list->count)
+		fb_add_remedy(&answer->store, list, &find);
+}
+
+static bool is_about_driver(const struct fatbin_remedy *remedy)
+{
+	return remedy->kind == FATBIN_REMEDY_DRIVER || remedy->kind == FATBIN_REMEDY_COMPAT;
+}
+
+static bool has_driver_step(const struct fb_list *remedies)
+{
+	for (size_t i = 0; i < remedies->count; i++)
+		if (is_about_driver(remedies->items[i]))
+			return true;
+	return false;
+}
+
+/* Another GPU is a remedy only if all that counts loads there. */
+static bool loads_on(struct fb_answer *answer, const struct fb_scope *scope,
+		     const struct fatbin_gpu *gpu)
+{
+	struct fb_weighing other;
+	fb_status status = fb_weigh(answer->weighing.set, gpu, &answer->weighing.options, &other, NULL);
+	bool loads =
+		!status && fb_loads(scope ? other.scope_verdicts[scope->position] : other.verdict);
+
+	answer->store.exhausted |= status != FATBIN_OK;
+	fb_release_weighing(&other);
+	return loads;
+}
+
+static uint32_t highest_driver(const struct fatbin_file_answer *const *culprits)
+{
+	uint32_t highest = 0;
+
+	for (; *culprits; culprits++)
+		for (const struct fatbin_remedy *const *remedy = (*culprits)->result->remedies; *remedy;
+		     remedy++)
+			if (is_about_driver(*remedy) && (*remedy)->driver_cuda > highest)
+				highest = (*remedy)->driver_cuda;
+	return highest;
+}
+
+/* driver is the only level that is worth naming, or 0 if the list has its driver already. */
+static void add_culprit(struct fb_answer *answer, const struct fatbin_file_answer *culprit,
+			uint32_t driver, bool driver_mends_all, struct fb_list *list)
+{
+	const fb_member *member = (const fb_member *)culprit->member;
+	const struct fb_assessment *assessment = answer->assessments[member->api.index];
+	const struct fb_list *installs = &answer->installs[member->scope->position].remedies;
+	/* Then the driver makes it an optional part that is left alone. */
+	bool is_moot = driver_mends_all && assessment && !assessment->oldest_driver;
+
+	if (fb_blocks(culprit->result->verdict) && installs->count) {
+		if (!driver_mends_all || !has_driver_step(installs))
+			fb_add_remedies(&answer->store, list, fb_list_items(installs));
+		return;
+	}
+	for (const struct fatbin_remedy *const *remedy = culprit->result->remedies;
+	     *remedy && !is_moot; remedy++)
+		if (is_about_driver(*remedy) ? (*remedy)->driver_cuda == driver
+					     : (*remedy)->kind != FATBIN_REMEDY_OTHER_GPU)
+			fb_add_remedy(&answer->store, list, *remedy);
+}
+
+const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
+						     const struct fb_scope *scope,
+						     const struct fatbin_answer *part,
+						     const struct fb_release *oldest)
+{
+	const fatbin_set *set = answer->weighing.set;
+	const struct fatbin_gpu *gpu = answer->weighing.gpu;
+	bool driver_mends_all = fb_blocks(part->verdict) && oldest &&
+				(oldest->cuda > fb_level_of(gpu) ||
+				 part->culprits[0]->result->cause == FATBIN_CAUSE_GPU_DROPPED);
+	uint32_t driver = driver_mends_all ? 0 : highest_driver(part->culprits);
+	const struct fatbin_gpu *other = NULL;
+	struct fb_list list = { 0 };
+
+	if (driver_mends_all)
+		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set), oldest);
+	for (size_t i = 0; part->culprits[i] && i < MAX_CULPRITS_ADVISED; i++) {
+		const struct fb_assessment *assessment =
+			answer->assessments[part->culprits[i]->member->index];
+
+		add_culprit(answer, part->culprits[i], driver, driver_mends_all, &list);
+		other = other || !assessment ? other : assessment->other_gpu;
+	}
+	if (other && loads_on(answer, scope, other))
+		fb_add_other_gpu_remedy(&answer->store, &list, other);
+	for (size_t i = 0; i < set->packages.count; i++) {
+		const struct fb_scope *package = set->packages.items[i];
+
+		if ((!scope || scope == package) && package->api.nature >= FATBIN_NATURE_CPU_ONLY)
+			fb_add_remedies(&answer->store, &list,
+					fb_list_items(fb_installs_for(answer, package)));
+	}
+	return fb_list_items(&list);
+}

@@ -1,0 +1,61 @@
+/* What package managers write down: which package a file came with. */
+#ifndef FB_INSTALLED_H
+#define FB_INSTALLED_H
+
+#include "base/disk.h"
+
+#define FB_MAX_LISTING (64 * FB_MIB)
+
+enum fb_listing {
+	FB_LISTING_NONE,
+	FB_LISTING_PIP,		/* NAME-VERSION.dist-info/RECORD */
+	FB_LISTING_CONDA,	/* conda-meta/NAME-VERSION-BUILD.json */
+	FB_LISTING_DPKG,	/* var/lib/dpkg/info/NAME.list */
+	FB_LISTING_DPKG_STATUS, /* has the versions of those */
+	FB_LISTING_CONDA_INDEX, /* names the archive that it is in, as the next does */
+	FB_LISTING_DEB_CONTROL,
+};
+
+enum fb_listing fb_listing_at(const char *path);
+
+/* The strings come from a pool. */
+struct fb_package_name {
+	enum fatbin_package_kind kind;
+	const char *name; /* NULL if there is none */
+	const char *version;
+};
+
+/* For the first three kinds, from the listing's path. */
+fb_status fb_name_listed_package(const char *path, struct fb_pool *pool,
+				 struct fb_package_name *package, struct fatbin_error *error);
+
+/* From the name of a wheel or the like, which is the first length bytes of path. */
+fb_status fb_name_archive(const char *path, size_t length, struct fb_pool *pool,
+			  struct fb_package_name *package, struct fatbin_error *error);
+
+/* Replaces what text states: a conda index or a Debian control file. */
+fb_status fb_name_from_metadata(const char *text, struct fb_pool *pool,
+				struct fb_package_name *package, struct fatbin_error *error);
+
+/* The paragraph about a package in dpkg's status file, or NULL. */
+const char *fb_dpkg_paragraph(const char *status, const char *name);
+
+/* Receives a tidy path, made of the listing's own and one of its lines. */
+typedef void fb_listed_visitor(const char *path, void *context);
+
+void fb_visit_listed(const char *listing_path, const char *text, fb_listed_visitor *visit,
+		     void *context);
+
+/* The length of the start of path that is a site-packages directory, or 0. */
+size_t fb_site_packages_length(const char *path);
+
+/* The directories around a path whose listings may name it, by kind; NULL where there is none. */
+fb_status fb_listing_directories(const char *real_path, bool with_dpkg, struct fb_pool *pool,
+				 const char *directories[FB_LISTING_DPKG + 1],
+				 struct fatbin_error *error);
+
+/* Appends the paths of the listings in such a directory. */
+fb_status fb_find_listings(const char *directory, enum fb_listing kind, struct fb_pool *pool,
+			   struct fb_sequence *paths, struct fatbin_error *error);
+
+#endif

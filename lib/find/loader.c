@@ -1,0 +1,126 @@
+#include "find/loader.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "find/installed.h"
+
+fb_status fb_directory_at(struct fb_loader *loader, const char *path,
+			  struct fb_directory **directory, struct fatbin_error *error)
+{
+	if (!path)
+		return fb_no_memory(error);
+	*directory = fb_map_get(&loader->directories_by_path, path);
+	if (*directory)
+		return FATBIN_OK;
+	*directory = fb_pool_alloc(&loader->pool, sizeof(**directory));
+	FB_TRY(fb_append(&loader->directories, *directory, error));
+	(*directory)->path = fb_pool_string(&loader->pool, path);
+	(*directory)->exists = fb_disk_look(path).kind == FB_DISK_DIRECTORY;
+	return fb_map_put(&loader->directories_by_path, (*directory)->path, *directory, error);
+}
+
+fb_status fb_add_directory(struct fb_loader *loader, const char *path,
+			   struct fb_sequence *directories, struct fatbin_error *error)
+{
+	struct fb_directory *directory;
+
+	FB_TRY(fb_directory_at(loader, path, &directory, error));
+	return directory->exists ? fb_append(directories, directory, error) : FATBIN_OK;
+}
+
+static fb_status add_below(struct fb_loader *loader, const char *base, const char *const *names,
+			   size_t count, struct fb_sequence *directories,
+			   struct fatbin_error *error)
+{
+	for (size_t i = 0; i < count; i++)
+		FB_TRY(fb_add_directory(loader, fb_path_join(&loader->pool, base, names[i]),
+					directories, error));
+	return FATBIN_OK;
+}
+
+/* Packages load these before their own modules, so no search path need name them. */
+static fb_status list_python_directories(struct fb_loader *loader, struct fb_directory *site,
+					 struct fatbin_error *error)
+{
+	static const char *const in_wheel[] = { "lib", "bin", "bin/x86_64" };
+	static const char *const others[] = { "torch/lib", "../../../lib", "../../Library/bin" };
+	const char *nvidia = fb_path_join(&loader->pool, site->path, "nvidia");
+	struct fb_sequence wheels = { 0 };
+	fb_status status = FATBIN_OK;
+
+	if (!nvidia || fb_disk_list(nvidia, &loader->pool, &wheels, NULL) == FATBIN_ERROR_MEMORY)
+		status = fb_no_memory(error);
+	for (size_t i = 0; !status && i < wheels.count; i++)
+		status = add_below(loader, ((struct fb_disk_entry *)wheels.items[i])->path,
+				   in_wheel, FB_COUNT(in_wheel), &site->python_directories, error);
+	fb_sequence_free(&wheels);
+	FB_TRY(status);
+	FB_TRY(add_below(loader, site->path, others, FB_COUNT(others), &site->python_directories,
+			 error));
+	return fb_append(&site->python_directories, site, error);
+}
+
+fb_status fb_python_directories(struct fb_loader *loader, const char *origin,
+				const struct fb_sequence **directories, struct fatbin_error *error)
+{
+	static const struct fb_sequence none = { 0 };
+	size_t length = fb_site_packages_length(origin);
+	struct fb_directory *site;
+
+	*directories = &none;
+	if (!length)
+		return FATBIN_OK;
+	FB_TRY(fb_directory_at(loader, fb_pool_prefix(&loader->pool, origin, length), &site,
+			       error));
+	*directories = &site->python_directories;
+	return site->python_directories.count ? FATBIN_OK
+					      : list_python_directories(loader, site, error);
+}
+
+static fb_status start(struct fb_loader *loader, bool for_dlls, struct fatbin_error *error)
+{
+	struct fb_sequence *system = &loader->system[for_dlls];
+	struct fb_sequence paths = { 0 };
+	fb_status status = fb_disk_system_directories(for_dlls, &loader->pool, &paths, error);
+
+	loader->is_started[for_dlls] = true;
+	for (size_t i = 0; !status && i < paths.count; i++)
+		status = fb_add_directory(loader, paths.items[i], system, error);
+	fb_sequence_free(&paths);
+	FB_TRY(status);
+	return fb_disk_variable_directories(for_dlls ? "PATH" : "LD_LIBRARY_PATH", &loader->pool,
+					    &loader->variable[for_dlls], error);
+}
+
+fb_status fb_search_library(struct fb_search *search, struct fb_importer *importer,
+			    struct fatbin_error *error)
+{
+	bool for_dlls = importer->info->format == FATBIN_FORMAT_PE;
+
+	if (!search->loader->is_started[for_dlls])
+		FB_TRY(start(search->loader, for_dlls, error));
+	search->loader->searches++;
+	search->place = FB_PLACE_OWN;
+	search->found = false;
+	return for_dlls ? fb_search_dll(search, importer, error)
+			: fb_search_elf(search, importer, error);
+}
+
+void fb_loader_free(struct fb_loader *loader)
+{
+	for (size_t i = 0; i < loader->directories.count; i++) {
+		struct fb_directory *directory = loader->directories.items[i];
+
+		fb_sequence_free(&directory->variants);
+		fb_sequence_free(&directory->python_directories);
+		fb_map_free(&directory->listing);
+	}
+	for (size_t i = 0; i < FB_COUNT(loader->system); i++) {
+		fb_sequence_free(&loader->system[i]);
+		fb_sequence_free(&loader->variable[i]);
+	}
+	fb_sequence_free(&loader->directories);
+	fb_map_free(&loader->directories_by_path);
+	fb_pool_free(&loader->pool);
+}

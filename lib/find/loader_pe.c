@@ -1,0 +1,98 @@
+/* Windows' standard search order for DLLs, which ignores case on any system. */
+#include <string.h>
+
+#include "base/bytes.h"
+#include "find/loader.h"
+
+bool fb_is_system_dll(const char *name)
+{
+	static const char *const families[] = { "api-ms-", "ext-ms-",  "bcrypt", "concrt",
+						"d3d",	   "mfc",      "msvcp",	 "msvcr",
+						"vcomp",   "ucrtbase", "xinput", "vcruntime" };
+	static const char others[] =
+		"advapi32 avrt cfgmgr32 combase comctl32 comdlg32 crypt32 d2d1 dbghelp dnsapi "
+		"dsound dwmapi dwrite dxcore dxgi dxva2 gdi32 gdiplus glu32 hid imagehlp imm32 "
+		"iphlpapi kernel32 kernelbase mf mfplat mfreadwrite mpr mscoree msimg32 mswsock "
+		"ncrypt netapi32 normaliz ntdll ole32 oleacc oleaut32 opengl32 pdh powrprof "
+		"propsys psapi rpcrt4 secur32 setupapi shcore shell32 shlwapi urlmon user32 "
+		"userenv usp10 uxtheme version winhttp wininet winmm winspool wintrust wldap32 "
+		"ws2_32 wsock32 wtsapi32 ";
+
+	for (size_t i = 0; i < FB_COUNT(families); i++)
+		if (fb_after_prefix(name, families[i]))
+			return true;
+	return fb_is_one_of(name, strcspn(name, "."), others);
+}
+
+static fb_status list(struct fb_pool *pool, struct fb_directory *directory,
+		      struct fatbin_error *error)
+{
+	struct fb_sequence entries = { 0 };
+	fb_status status = FATBIN_OK;
+
+	directory->is_listed = true;
+	if (fb_disk_list(directory->path, pool, &entries, NULL) == FATBIN_ERROR_MEMORY)
+		status = fb_no_memory(error);
+	for (size_t i = 0; !status && i < entries.count; i++) {
+		char *path = ((struct fb_disk_entry *)entries.items[i])->path;
+
+		status = fb_map_put(&directory->listing, fb_pool_lower(pool, fb_base_name(path)),
+				    path, error);
+	}
+	fb_sequence_free(&entries);
+	return status;
+}
+
+static fb_status try_in(struct fb_search *search, const char *lower, const char *place,
+			struct fatbin_error *error)
+{
+	struct fb_directory *directory;
+	const char *path;
+
+	if (search->found || !*place)
+		return FATBIN_OK;
+	FB_TRY(fb_directory_at(search->loader, place, &directory, error));
+	if (!directory->is_listed)
+		FB_TRY(list(&search->loader->pool, directory, error));
+	path = fb_map_get(&directory->listing, lower);
+	return path ? search->visit(path, search->place, search->context, &search->found,
+				    error)
+		    : FATBIN_OK;
+}
+
+static fb_status try_each(struct fb_search *search, const char *lower,
+			  const struct fb_sequence *directories, struct fatbin_error *error)
+{
+	for (size_t i = 0; i < directories->count; i++)
+		FB_TRY(try_in(search, lower, ((struct fb_directory *)directories->items[i])->path,
+			      error));
+	return FATBIN_OK;
+}
+
+fb_status fb_search_dll(struct fb_search *search, const struct fb_importer *importer,
+			struct fatbin_error *error)
+{
+	struct fb_loader *loader = search->loader;
+	const char *lower = fb_pool_lower(&loader->pool, search->import->name);
+	const struct fb_importer *program = importer;
+	const struct fb_sequence *python;
+
+	if (!lower)
+		return fb_no_memory(error);
+	while (program->parent)
+		program = program->parent;
+	FB_TRY(try_in(search, lower, program->origin, error));
+	if (search->own_paths_only)
+		return FATBIN_OK;
+	FB_TRY(fb_python_directories(loader, importer->origin, &python, error));
+	FB_TRY(try_each(search, lower, python, error));
+	search->place = FB_PLACE_SYSTEM;
+	FB_TRY(try_each(search, lower, &loader->system[1], error));
+	search->place = FB_PLACE_VARIABLE;
+	FB_TRY(try_in(search, lower, ".", error));
+	for (size_t i = 0; i < loader->variable[1].count; i++)
+		FB_TRY(try_in(search, lower, loader->variable[1].items[i], error));
+	search->place = FB_PLACE_OWN;
+	/* cuDNN also looks for its parts beside itself. */
+	return search->import->late ? try_in(search, lower, importer->origin, error) : FATBIN_OK;
+}

@@ -1,0 +1,32 @@
+/* The libraries that a file on disk needs, found as its loader would, without running it. */
+#ifndef FB_CLOSURE_H
+#define FB_CLOSURE_H
+
+#include "find/loader.h"
+#include "set/set.h"
+
+/* What the searches for all files share. Zero it, then give it the set. */
+struct fb_linker {
+	fatbin_set *set;
+	struct fb_loader loader;
+	struct fb_map looked_at; /* from a path to the file there */
+	struct fb_map missing;	 /* from a library's name to its member */
+	struct fb_pool pool;
+};
+
+/* Follows all of a member's imports, or one of them, and theirs in turn. */
+fb_status fb_follow_imports(struct fb_linker *linker, fb_member *member,
+			    const struct fatbin_import *only, struct fatbin_error *error);
+
+/* Records that an import of a member was found nowhere. */
+fb_status fb_note_missing(struct fb_linker *linker, fb_member *importer,
+			  const struct fatbin_import *import, struct fatbin_error *error);
+
+fb_status fb_add_link(fb_member *importer, fb_member *library, struct fatbin_error *error);
+
+/* Whether the loader would take a library for a file. A damaged one stops it too. */
+bool fb_can_link(const fb_member *importer, const fb_member *library);
+
+void fb_linker_free(struct fb_linker *linker);
+
+#endif

@@ -1,0 +1,234 @@
+/* What a loss is: the one rule behind comparing releases and behind dropping a target. */
+#include "set/variants.h"
+#include "set/weigh.h"
+
+struct comparison {
+	struct fb_weighing before;
+	struct fb_weighing after;
+	const fb_member **predecessors; /* by member of after */
+	bool *is_paired;		/* by member of before */
+	struct fb_pool pool;
+};
+
+enum likeness {
+	SAME_PATH,
+	SAME_BUT_VERSIONS,
+	SAME_NAME_BUT_VERSIONS,
+	BOTH_NAMED,
+	LIKENESSES
+};
+
+/* Leaves *key NULL if a member cannot be paired that way. */
+static fb_status key_of(const fb_member *member, enum likeness likeness, struct fb_pool *pool,
+			const char **key, struct fatbin_error *error)
+{
+	const char *path = fb_inner_path(member);
+
+	*key = NULL;
+	if (!member->file || (likeness == BOTH_NAMED && member->api.origin != FATBIN_ORIGIN_NAMED))
+		return FATBIN_OK;
+	path = *path && likeness != SAME_NAME_BUT_VERSIONS ? path : fb_path_name(member->key);
+	path = likeness == BOTH_NAMED  ? ""
+	       : likeness == SAME_PATH ? path
+				       : fb_without_versions(path, pool);
+	*key = path ? fb_pool_format(pool, "%s:%s", member->api.platform ? member->api.platform : "",
+				     path)
+		    : NULL;
+	return *key ? FATBIN_OK : fb_no_memory(error);
+}
+
+/* Pairs the files that are still single, where just one on the old side has the key. */
+static fb_status pair_by(struct comparison *comparison, enum likeness likeness,
+			 struct fb_map *by_key, struct fatbin_error *error)
+{
+	const struct fb_sequence *before = &comparison->before.set->members;
+	const struct fb_sequence *after = &comparison->after.set->members;
+	const char *key;
+
+	for (size_t i = 0; i < before->count; i++) {
+		FB_TRY(key_of(before->items[i], likeness, &comparison->pool, &key, error));
+		if (key && !comparison->is_paired[i])
+			FB_TRY(fb_map_put(by_key, key,
+					  fb_map_get(by_key, key) ? by_key : before->items[i], error));
+	}
+	for (size_t i = 0; i < after->count; i++) {
+		const fb_member *old;
+
+		FB_TRY(key_of(after->items[i], likeness, &comparison->pool, &key, error));
+		old = key && !comparison->predecessors[i] ? fb_map_get(by_key, key) : NULL;
+		if (!old || old == (const void *)by_key || comparison->is_paired[old->api.index])
+			continue;
+		comparison->predecessors[i] = old;
+		comparison->is_paired[old->api.index] = true;
+	}
+	return FATBIN_OK;
+}
+
+static fb_status pair_files(struct comparison *comparison, struct fatbin_error *error)
+{
+	const fatbin_set *before = comparison->before.set;
+	const fatbin_set *after = comparison->after.set;
+	fb_status status = FATBIN_OK;
+
+	comparison->is_paired = fb_pool_alloc(&comparison->pool, before->members.count * sizeof(bool));
+	comparison->predecessors =
+		fb_pool_alloc(&comparison->pool, after->members.count * sizeof(void *));
+	if (!comparison->is_paired || !comparison->predecessors)
+		return fb_no_memory(error);
+	for (size_t i = 0; before == after && i < after->members.count; i++)
+		comparison->predecessors[i] = before->members.items[i];
+	for (enum likeness likeness = 0; before != after && !status && likeness < LIKENESSES;
+	     likeness++) {
+		struct fb_map by_key = { 0 };
+
+		status = pair_by(comparison, likeness, &by_key, error);
+		fb_map_free(&by_key);
+	}
+	return status;
+}
+
+static bool has_target(const struct fb_question *question, const struct fatbin_target *target)
+{
+	const struct fatbin_target *own;
+
+	for (size_t i = 0; (own = fatbin_targets_get(question->file->info.targets, i)); i++)
+		if (strcmp(own->name, target->name) == 0)
+			return !fb_is_left_out(question, own);
+	return false;
+}
+
+/* Counts the containers that load. Sets *is_unique if one does from a target that other lacks. */
+static size_t count_loading(const struct fb_question *question, const struct fb_question *other,
+			    bool *is_unique)
+{
+	const struct fatbin_target *last = NULL;
+	size_t count = 0;
+
+	*is_unique = false;
+	for (size_t i = 0; i < question->file->containers.count; i++) {
+		struct fb_outcome outcome = fb_pick(question, fb_container_at(question->file, i));
+
+		if (!fb_loads(outcome.verdict))
+			continue;
+		count++;
+		if (outcome.image->api.target == last)
+			continue;
+		last = outcome.image->api.target;
+		*is_unique |= has_target(question, last) && !has_target(other, last);
+	}
+	return count;
+}
+
+/*
+ * A verdict can stay as it was while units lose their image, as when sm_90a is dropped. Releases
+ * also merge and split units, so it takes a target that is gone with none in its place.
+ */
+static fb_status loses_units(const struct comparison *comparison, const fb_member *old,
+			     const fb_member *new, bool *is_lost, struct fatbin_error *error)
+{
+	struct fb_question before;
+	struct fb_question after;
+	bool target_is_gone;
+	bool target_is_new;
+
+	FB_TRY(fb_ask(old->file, comparison->before.gpu, &comparison->before.options, &before, error));
+	FB_TRY(fb_ask(new->file, comparison->after.gpu, &comparison->after.options, &after, error));
+	*is_lost = count_loading(&after, &before, &target_is_new) <
+			   count_loading(&before, &after, &target_is_gone) &&
+		   target_is_gone && !target_is_new;
+	return FATBIN_OK;
+}
+
+static bool is_worse(enum fatbin_verdict old, enum fatbin_verdict new)
+{
+	return (fb_loads(old) && fb_blocks(new)) ||
+	       (old == FATBIN_VERDICT_PARTIAL && new == FATBIN_VERDICT_FAILS);
+}
+
+/* Code may move from a file into a new one. */
+static bool has_new_code(const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->after.set->members.count; i++)
+		if (!comparison->predecessors[i] && fb_loads(comparison->after.standings[i].verdict))
+			return true;
+	return false;
+}
+
+static fb_status find_losses(const struct comparison *comparison, fatbin_loss_visitor *visit,
+			     void *context, bool *any, struct fatbin_error *error)
+{
+	const struct fb_sequence *members = &comparison->after.set->members;
+	bool is_strict = comparison->after.options.flags & FATBIN_CHECK_STRICT;
+	bool may_have_moved = has_new_code(comparison);
+
+	for (size_t i = 0; i < members->count; i++) {
+		const fb_member *old = comparison->predecessors[i];
+		const fb_member *new = members->items[i];
+		enum fatbin_verdict after = comparison->after.standings[i].verdict;
+		enum fatbin_verdict before;
+		bool is_lost;
+
+		if (!old || !fb_has_code(old) || (old->api.need == FATBIN_NEED_DATA && !is_strict))
+			continue;
+		before = fb_standing_of(&comparison->before, old)->verdict;
+		if (before != FATBIN_VERDICT_PARTIAL && !fb_loads(before))
+			continue;
+		is_lost = is_worse(before, after) || (after == FATBIN_VERDICT_NONE && !may_have_moved);
+		if (!is_lost && (fb_loads(after) || after == FATBIN_VERDICT_PARTIAL))
+			FB_TRY(loses_units(comparison, old, new, &is_lost, error));
+		*any |= is_lost;
+		if (is_lost && (!visit || visit(&old->api, &new->api, context)))
+			break;
+	}
+	return FATBIN_OK;
+}
+
+static enum fatbin_change change_of(enum fatbin_verdict old, enum fatbin_verdict new)
+{
+	if (is_worse(old, new) || (fb_loads(old) && new == FATBIN_VERDICT_NONE))
+		return FATBIN_CHANGE_LOST;
+	if (old == new || (!fb_loads(old) && !fb_loads(new)))
+		return FATBIN_CHANGE_NONE;
+	if (!fb_loads(old))
+		return FATBIN_CHANGE_GAINED;
+	return new == FATBIN_VERDICT_UNKNOWN ? FATBIN_CHANGE_UNCERTAIN
+	       : new == FATBIN_VERDICT_JIT   ? FATBIN_CHANGE_TO_JIT
+					     : FATBIN_CHANGE_TO_NATIVE;
+}
+
+/* With a file that cannot be read, nothing is known to be gained. */
+static bool is_whole(const fatbin_set *set)
+{
+	for (size_t i = 0; i < set->members.count; i++)
+		if (!fb_member_at(&set->members, i)->file)
+			return false;
+	return true;
+}
+
+enum fatbin_status fatbin_set_compare(const fatbin_set *before, const fatbin_set *after,
+				      const struct fatbin_gpu *gpu,
+				      const struct fatbin_check_options *options,
+				      fatbin_loss_visitor *visit, void *context,
+				      enum fatbin_change *change, struct fatbin_error *error)
+{
+	struct comparison comparison = { 0 };
+	fb_status status = fb_weigh(after, gpu, options, &comparison.after, error);
+	struct fatbin_check_options whole = comparison.after.options;
+	bool is_lost = false;
+
+	whole.without = NULL;
+	*change = FATBIN_CHANGE_NONE;
+	if (!status)
+		status = fb_weigh(before, gpu, &whole, &comparison.before, error);
+	if (!status)
+		status = pair_files(&comparison, error);
+	if (!status)
+		status = find_losses(&comparison, visit, context, &is_lost, error);
+	if (!status && (is_lost || is_whole(before)))
+		*change = is_lost ? FATBIN_CHANGE_LOST
+				  : change_of(comparison.before.verdict, comparison.after.verdict);
+	fb_release_weighing(&comparison.before);
+	fb_release_weighing(&comparison.after);
+	fb_pool_free(&comparison.pool);
+	return status;
+}

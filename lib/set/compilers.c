@@ -1,0 +1,74 @@
+#include "set/compilers.h"
+
+static bool share_directory(const fb_member *a, const fb_member *b)
+{
+	size_t length = (size_t)(fb_path_name(a->key) - a->key);
+
+	return length == (size_t)(fb_path_name(b->key) - b->key) &&
+	       strncmp(a->key, b->key, length) == 0;
+}
+
+/* NVRTC's name has its major version only. The library of built-ins beside it has the rest. */
+void fb_date_compilers(fatbin_set *set)
+{
+	for (size_t i = 0; i < set->members.count; i++) {
+		fb_member *member = set->members.items[i];
+		const struct fb_traits *traits = member->file ? &member->file->traits : NULL;
+		const struct fb_sequence *neighbours = &member->scope->members;
+
+		if (!traits || !traits->compiler)
+			continue;
+		member->compiler_version = traits->compiler_version;
+		for (size_t k = 0; !member->compiler_version && k < neighbours->count; k++) {
+			const fb_member *other = neighbours->items[k];
+
+			if (other->file && other->file->traits.compiler == traits->compiler &&
+			    traits->compiler == FB_COMPILER_NVRTC && share_directory(member, other))
+				member->compiler_version = other->file->traits.compiler_version;
+		}
+	}
+}
+
+static bool takes_only_ptx(const fb_member *user)
+{
+	unsigned use = user && user->file ? user->file->traits.compiler_use : 0;
+
+	return (use & (FB_USES_NVRTC_PTX | FB_USES_NVRTC_CUBIN | FB_USES_NVJITLINK)) ==
+	       FB_USES_NVRTC_PTX;
+}
+
+enum fb_misfit fb_compiler_misfit(const fb_member *compiler, const fb_member *user, uint32_t cc,
+				  uint32_t driver)
+{
+	const struct fb_architecture *architecture = fb_architecture(cc);
+	uint32_t version = compiler->compiler_version;
+
+	if (architecture && architecture->last_toolkit && version > architecture->last_toolkit)
+		return FB_MISFIT_DROPPED_GPU;
+	if (architecture && version < architecture->first_toolkit)
+		return FB_MISFIT_PREDATES_GPU;
+	if (driver == FB_NEWEST_DRIVER)
+		return FB_MISFIT_NONE;
+	if (compiler->file->traits.compiler == FB_COMPILER_NVRTC && takes_only_ptx(user) &&
+	    fb_release(version)->ptx_isa > fb_release(driver)->ptx_isa)
+		return FB_MISFIT_NEWER_PTX;
+	return version / 1000 > driver / 1000 ? FB_MISFIT_NEWER_MAJOR : FB_MISFIT_NONE;
+}
+
+const fb_member *fb_failing_compiler(const fb_member *user, uint32_t cc, uint32_t driver)
+{
+	/* Beside other device code, compiling may be a feature that is never used. */
+	if (!user->file || !user->file->traits.compiler_use || user->scope->api.nature != FATBIN_NATURE_COMPILES)
+		return NULL;
+	for (size_t i = 0; i < user->links.count; i++) {
+		const fb_member *compiler = user->links.items[i];
+		enum fb_misfit misfit =
+			fb_is_compiler(compiler) && compiler->file->traits.compiler == FB_COMPILER_NVRTC
+				? fb_compiler_misfit(compiler, user, cc, driver)
+				: FB_MISFIT_NONE;
+
+		if (misfit == FB_MISFIT_DROPPED_GPU || misfit == FB_MISFIT_NEWER_PTX)
+			return compiler;
+	}
+	return NULL;
+}

@@ -1,0 +1,102 @@
+/* Files that hold device code and that the product never loads. */
+#include "set/needs.h"
+
+static const char source_directories[] = "csrc src source sources include ";
+static const char sample_directories[] = "test tests testing testdata test_data example examples "
+					 "sample samples demo demos benchmarks ";
+
+static bool has_only_ir(const fb_member *member)
+{
+	const struct fatbin_target *first = fatbin_targets_get(member->file->info.targets, 0);
+
+	return first && first->code == FATBIN_CODE_LTO && fb_is_bare(member);
+}
+
+static fb_status note_sources(fatbin_set *set, struct fb_map *directories, struct fb_pool *pool,
+			      struct fatbin_error *error)
+{
+	for (size_t i = 0; i < set->entries.count; i++) {
+		fb_member *member = set->entries.items[i];
+
+		if (member->kind != FB_MEMBER_SOURCE)
+			continue;
+		if (member->scope && !fb_path_below(fb_inner_path(member), sample_directories))
+			member->scope->has_cuda_sources = true;
+		FB_TRY(fb_map_put(directories, fb_path_directory(pool, member->key), member, error));
+	}
+	return FATBIN_OK;
+}
+
+static fb_status find_evidence(fb_member *member, const struct fb_map *with_sources,
+			       struct fb_pool *pool, enum fb_evidence *evidence,
+			       struct fatbin_error *error)
+{
+	const char *inner = fb_inner_path(member);
+	const char *in_package = fb_path_below(inner, "site-packages dist-packages ");
+	bool is_packaged = member->scope->api.name != NULL;
+	const char *directory;
+	bool is_among_sources;
+
+	inner = in_package ? in_package : inner;
+	*evidence = fb_library_provider(fb_path_name(inner)) == FATBIN_PROVIDER_DRIVER
+			    ? FB_EVIDENCE_DRIVER_PART
+		    : has_only_ir(member)    ? FB_EVIDENCE_IR_ONLY
+		    : member->file->unlinked ? FB_EVIDENCE_LINK_INPUT
+		    : is_packaged && fb_path_below(inner, sample_directories)
+			    ? FB_EVIDENCE_TEST_OR_SAMPLE
+			    : FB_EVIDENCE_NONE;
+	if (*evidence || !fb_is_bare(member) || !fb_path_below(inner, source_directories))
+		return FATBIN_OK;
+	directory = fb_path_directory(pool, member->key);
+	is_among_sources = directory && fb_map_get(with_sources, directory);
+	directory = directory ? fb_path_directory(pool, directory) : NULL;
+	if (!directory)
+		return fb_no_memory(error);
+	if (is_among_sources || fb_map_get(with_sources, directory) ||
+	    member->scope->has_cuda_sources)
+		*evidence = FB_EVIDENCE_AMONG_SOURCES;
+	return FATBIN_OK;
+}
+
+/* A directory or archive of nothing but static libraries, or of samples, is about those. */
+static void keep_the_only_code(const struct fb_scope *scope)
+{
+	if (scope->api.name && !scope->is_archive)
+		return;
+	for (size_t i = 0; i < scope->members.count; i++) {
+		const fb_member *member = scope->members.items[i];
+
+		if (fb_has_code(member) && member->api.need != FATBIN_NEED_DATA)
+			return;
+	}
+	for (size_t i = 0; i < scope->members.count; i++) {
+		fb_member *member = scope->members.items[i];
+
+		if ((member->evidence == FB_EVIDENCE_LINK_INPUT && !scope->has_cuda_sources) ||
+		    (member->evidence == FB_EVIDENCE_TEST_OR_SAMPLE && !fb_is_bare(member)))
+			fb_give_need(member, FATBIN_NEED_CORE, FB_EVIDENCE_NONE, NULL);
+	}
+}
+
+fb_status fb_mark_data(fatbin_set *set, struct fatbin_error *error)
+{
+	struct fb_map with_sources = { 0 };
+	struct fb_pool pool = { 0 };
+	fb_status status = note_sources(set, &with_sources, &pool, error);
+
+	for (size_t i = 0; !status && i < set->members.count; i++) {
+		fb_member *member = set->members.items[i];
+		enum fb_evidence evidence = FB_EVIDENCE_NONE;
+
+		if (member->file && member->api.origin == FATBIN_ORIGIN_FOUND &&
+		    !member->is_stub_driver)
+			status = find_evidence(member, &with_sources, &pool, &evidence, error);
+		if (evidence)
+			fb_give_need(member, FATBIN_NEED_DATA, evidence, NULL);
+	}
+	for (size_t i = 0; !status && i < set->scopes.count; i++)
+		keep_the_only_code(set->scopes.items[i]);
+	fb_map_free(&with_sources);
+	fb_pool_free(&pool);
+	return status;
+}

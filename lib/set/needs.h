@@ -1,0 +1,30 @@
+/* The steps of fb_assign_needs(), in their order. */
+#ifndef FB_NEEDS_H
+#define FB_NEEDS_H
+
+#include "set/set.h"
+
+/* data.c: marks what is never loaded. */
+fb_status fb_mark_data(fatbin_set *set, struct fatbin_error *error);
+
+/* parts.c: makes the parts of a scope from the members that none of its others link. */
+fb_status fb_find_parts(fatbin_set *set, const struct fb_scope *scope, struct fatbin_error *error);
+
+/* loaded.c: narrows alternatives to those that the environment's CUDA version selects. */
+fb_status fb_tell_alternatives(fatbin_set *set, struct fatbin_error *error);
+
+static inline void fb_give_need(fb_member *member, enum fatbin_need need, enum fb_evidence evidence,
+				const fb_member *about)
+{
+	member->api.need = need;
+	member->evidence = evidence;
+	member->about = about;
+}
+
+static inline bool fb_is_bare(const fb_member *member)
+{
+	return member->file &&
+	       (fb_is_bare_image(member->file) || member->file->info.format == FATBIN_FORMAT_FATBIN);
+}
+
+#endif

@@ -1,0 +1,178 @@
+/* Files in relation. docs/packages.md states the rules. */
+#ifndef FB_SET_H
+#define FB_SET_H
+
+#include "base/disk.h"
+#include "base/map.h"
+#include "match/assess.h"
+
+/* A directory, an archive, a named file or a process: what a member was met in. */
+struct fb_root {
+	const char *key; /* as the keys of its members start */
+	bool is_archive;
+	bool is_directory;
+	bool is_image;	     /* it holds a whole system, so nothing of this machine is used */
+	bool is_environment; /* it is meant to hold the libraries that its files need */
+	struct fb_scope *loose_files;
+};
+
+/* A package, or the files of a root that belong to none. */
+struct fb_scope {
+	struct fatbin_package api; /* without a name for the latter */
+	size_t position;	   /* in fatbin_set.scopes */
+	bool is_archive;
+	bool is_listed; /* in the public list of packages */
+	bool has_cuda_sources;
+	bool has_alternatives;
+	struct fb_sequence members;
+	struct fb_sequence leaves_out;
+};
+
+enum fb_member_kind {
+	FB_MEMBER_FILE,	   /* the only kind that the public list has */
+	FB_MEMBER_SOURCE,  /* CUDA C++ */
+	FB_MEMBER_LISTING, /* see find/installed.h */
+	FB_MEMBER_MARK,	   /* its name shows what its root is */
+};
+
+/* Why a member is not core. */
+enum fb_evidence {
+	FB_EVIDENCE_NONE,
+	FB_EVIDENCE_LINK_INPUT,
+	FB_EVIDENCE_IR_ONLY,
+	FB_EVIDENCE_AMONG_SOURCES,
+	FB_EVIDENCE_TEST_OR_SAMPLE,
+	FB_EVIDENCE_DRIVER_PART,
+	FB_EVIDENCE_NAMED_VARIANT, /* about is a sibling, as for the next */
+	FB_EVIDENCE_SAME_EXPORTS,
+	FB_EVIDENCE_NARROW,	      /* about is the broad one, as for the next */
+	FB_EVIDENCE_FOR_ITS_GPUS,     /* its name or its targets say which GPUs it is for */
+	FB_EVIDENCE_CHOSEN_BY_TABLE,  /* a bare image for 'a' or 'f' targets in a package */
+	FB_EVIDENCE_GUARDED,	      /* the catalog says so */
+	FB_EVIDENCE_HOST_MODULE,      /* no device code, and a CUDA library of it is missing */
+	FB_EVIDENCE_FOLLOWS_IMPORTER, /* about is the one that links it */
+};
+
+struct fatbin_entry {
+	struct fatbin_member api;
+	enum fb_member_kind kind;
+	fatbin_file *file;
+	struct fb_assessment **prepared; /* by announced GPU, or NULL */
+	size_t prepared_count;
+	const char *content; /* of a listing from an archive */
+	struct fb_pool pool;
+
+	size_t input;	       /* which call of fatbin_set_add_*() led to it */
+	const char *open_path; /* if it is on disk */
+	const char *key;       /* a tidy path: absolute on disk, and with the platform in an image */
+	struct fb_root *root;
+	struct fb_scope *scope;
+	bool is_hidden;	     /* excluded, or of the wrong kind; it may still lead to others */
+	bool is_stub_driver; /* and the loader would take it */
+
+	struct fb_sequence links; /* the members that it needs */
+	struct fb_sequence not_found;
+	struct fb_sequence needed; /* the members whose needed_by it is */
+	size_t last_visit;	   /* of a walk along links */
+	const struct fatbin_entry *other_version; /* of a missing library, which the set has */
+	uint32_t compiler_version;
+
+	enum fb_evidence evidence;
+	const struct fatbin_entry *about;
+	bool has_importer;	      /* in its own scope */
+	bool is_core; /* it is known to be, and is not merely taken to be */
+	bool is_eligible;	      /* among alternatives: it may be the one that is loaded */
+	struct fb_sequence followers; /* members that count only if it does */
+};
+
+typedef struct fatbin_entry fb_member;
+
+/* One file that is not core, or several alternatives. At most one of them counts. */
+struct fb_part {
+	struct fb_sequence heads;
+	bool is_optional;
+	bool is_told; /* the environment shows which of them is loaded */
+	enum fb_evidence evidence; /* that it is optional */
+	const fb_member *about;
+	uint64_t served; /* a bit for each architecture */
+	uint64_t bytes;
+};
+
+struct fb_input {
+	const char *path;
+	const char *open_path;
+	bool is_module;
+	const char *error; /* of a process that cannot be read */
+};
+
+struct fatbin_set {
+	struct fatbin_set_options options;
+	struct fb_sequence gpus;
+	struct fb_array inputs; /* of struct fb_input */
+	bool is_read;
+	/* For the start-up check: sample what lies among data, and look for no package. */
+	bool is_hasty;
+	struct fb_sequence entries; /* all, to be released */
+	struct fb_sequence members; /* the public list */
+	struct fb_sequence roots;
+	struct fb_sequence scopes;
+	struct fb_sequence packages; /* the public list */
+	struct fb_sequence parts;
+	struct fb_sequence platforms;
+	struct fb_map by_identity;
+	struct fb_map roots_by_key;
+	/* A libcuda that the process has loaded, or that an image brings as cuda-compat. */
+	struct fb_driver own_driver;
+	bool own_driver_is_loaded;
+	size_t visits;
+	struct fb_pool pool;
+};
+
+static inline fb_member *fb_member_at(const struct fb_sequence *members, size_t index)
+{
+	return members->items[index];
+}
+
+static inline bool fb_has_code(const fb_member *member)
+{
+	return member->file && fatbin_targets_get(member->file->info.targets, 0);
+}
+
+/* entry.c */
+enum fb_member_kind fb_kind_at(const char *path);
+const char *fb_damage_of(const char *path, const void *start, size_t size);
+fb_member *fb_new_member(void);
+fb_status fb_fail_member(fb_member *member, const char *cause, struct fatbin_error *error);
+
+/* Opens the member's open_path. *format_is_unknown tells that failure apart from damage. */
+fb_status fb_open_member(const fatbin_set *set, fb_member *member, bool *format_is_unknown,
+			 struct fatbin_error *error);
+
+/* Takes over the member, even on failure. A NULL member is out of memory. */
+fb_status fb_own_member(fatbin_set *set, fb_member *member, struct fatbin_error *error);
+
+/* set.c */
+fb_status fb_root_at(fatbin_set *set, const char *key, size_t length, struct fb_root **root,
+		     struct fatbin_error *error);
+
+/* Adds the modules of a process: all, or the one that holds an address. */
+fb_status fb_add_modules(fatbin_set *set, uint32_t pid, const void *address, struct fatbin_error *error);
+
+/* Takes a libcuda's version from its name. */
+void fb_note_driver(fatbin_set *set, const char *path, bool is_loaded);
+
+/* All of fatbin_set_read() but the wording, and its steps in their order. */
+fb_status fb_read_set(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_gather_members(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_place_members(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_link_members(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_order_members(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_assign_packages(fatbin_set *set, struct fatbin_error *error);
+fb_status fb_assign_needs(fatbin_set *set, struct fatbin_error *error);
+void fb_date_compilers(fatbin_set *set);
+fb_status fb_describe_packages(fatbin_set *set, struct fatbin_error *error);
+
+/* A member's path within its root. */
+const char *fb_inner_path(const fb_member *member);
+
+#endif

@@ -1,0 +1,70 @@
+/* From the verdicts of members to that of a set: the one place where verdicts are combined. */
+#ifndef FB_WEIGH_H
+#define FB_WEIGH_H
+
+#include "device/machine.h"
+#include "set/set.h"
+
+/* How one member fares. */
+struct fb_standing {
+	enum fatbin_verdict verdict;
+	bool lacks_image; /* that is all that keeps it from loading */
+	bool counts;
+	bool is_excused; /* it would count, were it not optional */
+};
+
+struct fb_weighing {
+	const fatbin_set *set;
+	const struct fatbin_gpu *gpu; /* with the set's own driver, if that is the one in use */
+	struct fb_gpu gpu_with_own_driver;
+	struct fatbin_check_options options;
+	const char *platform; /* only members of this one count; or NULL */
+
+	struct fb_standing *standings;	     /* by member */
+	enum fatbin_verdict *scope_verdicts; /* by scope */
+	const fb_member **chosen;	     /* by part */
+	enum fatbin_verdict verdict;
+};
+
+/* The weighing must not move. Release it even after a failure. */
+fb_status fb_start_weighing(const fatbin_set *set, const struct fatbin_gpu *gpu,
+			    const struct fatbin_check_options *options, struct fb_weighing *weighing,
+			    struct fatbin_error *error);
+
+/* Judges a member with a driver of this level, or with the GPU's own for 0. */
+fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member, uint32_t driver,
+			  struct fatbin_error *error);
+
+/* Decides from the members' verdicts which of them count, and what they amount to. */
+void fb_combine(struct fb_weighing *weighing);
+
+/* All three steps. */
+fb_status fb_weigh(const fatbin_set *set, const struct fatbin_gpu *gpu,
+		   const struct fatbin_check_options *options, struct fb_weighing *weighing,
+		   struct fatbin_error *error);
+
+void fb_release_weighing(struct fb_weighing *weighing);
+
+/*
+ * Finds the oldest driver under which each scope loads, and after the last scope the set; NULL
+ * where there is none. assessments, by member, has NULL for those that were not assessed.
+ */
+fb_status fb_find_oldest_drivers(const struct fb_weighing *present,
+				 const struct fb_assessment *const *assessments,
+				 const struct fb_release **oldest, struct fatbin_error *error);
+
+/* Whether the drivers that a set needs are numbered as on Windows. */
+bool fb_has_windows_code(const fatbin_set *set);
+
+static inline struct fb_standing *fb_standing_of(const struct fb_weighing *weighing,
+						 const fb_member *member)
+{
+	return &weighing->standings[member->api.index];
+}
+
+static inline uint32_t fb_level_of(const struct fatbin_gpu *gpu)
+{
+	return gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;
+}
+
+#endif
