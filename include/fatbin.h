@@ -409,6 +409,9 @@ struct fatbin_gpu {
 	int forward_compatible; /* NVIDIA's cuda-compat package works with it */
 };
 
+/* Zero if a file is an x86-64 program and the GPU's computer has an Arm processor. Since 1.1. */
+FATBIN_API int fatbin_host_fits(const fatbin_file *file, const struct fatbin_gpu *gpu);
+
 /* Why a live machine shows no GPU. */
 enum fatbin_trouble {
 	FATBIN_TROUBLE_NONE = 0,
@@ -837,6 +840,9 @@ enum fatbin_want {
 FATBIN_API enum fatbin_want fatbin_set_wants(const fatbin_set *set, const char *path,
 					     const void *start, size_t size);
 
+/* A list of files that is larger than this is not read. */
+#define FATBIN_LARGEST_LISTING (64 << 20)
+
 /* Such a file on its way into a set. */
 typedef struct fatbin_entry fatbin_entry;
 
@@ -1026,8 +1032,8 @@ typedef int fatbin_loss_visitor(const struct fatbin_member *before,
 				const struct fatbin_member *after, void *context);
 
 /*
- * Compares two releases on a GPU. The options' "without" holds for after alone, so a set can be
- * compared with itself to learn what dropping a target would do. visit may be NULL.
+ * Compares two releases on a GPU. The options' "without" holds for after alone, less the libraries
+ * that it needs, so a set can be compared with itself to learn what dropping a target would do. visit may be NULL.
  */
 FATBIN_API enum fatbin_status
 fatbin_set_compare(const fatbin_set *before, const fatbin_set *after, const struct fatbin_gpu *gpu,

@@ -19,7 +19,7 @@ static const struct fb_assessment *prepared_for(const struct fb_weighing *weighi
 static fb_status assess(struct fb_answer *answer, const fb_member *member,
 			struct fatbin_error *error)
 {
-	struct fatbin_check_options options = answer->weighing.options;
+	struct fatbin_check_options options = fb_options_for(&answer->weighing, member);
 	const struct fb_source *source = &member->file->source;
 	size_t index = member->api.index;
 	struct fb_assessment *made;

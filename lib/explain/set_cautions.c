@@ -1,5 +1,4 @@
 /* The risks of a set: those of its files, optional parts without an image, and the wrong host. */
-#include "catalog/processors.h"
 #include "explain/answer.h"
 
 /* More optional parts of one package than this get one caution together. */
@@ -103,7 +102,7 @@ static void caution_host(struct fb_answer *answer)
 		const fb_member *member = members->items[i];
 
 		if (!answer->files[i].counts || !member->file || member->api.from_this_machine ||
-		    !fb_is_x86_64(&member->file->info) ||
+		    fatbin_host_fits(member->file, answer->weighing.gpu) ||
 		    !(fb_has_code(member) || member->file->info.runtime ||
 		      member->file->traits.compiler_use))
 			continue;
@@ -127,8 +126,7 @@ void fb_find_cautions(struct fb_answer *answer)
 {
 	const fatbin_set *set = answer->weighing.set;
 
-	if (answer->weighing.gpu->arm_host)
-		caution_host(answer);
+	caution_host(answer);
 	fb_add_compiler_cautions(answer);
 	for (size_t i = 0; i < set->members.count; i++)
 		for (const struct fatbin_caution *const *caution = answer->files[i].result->cautions;

@@ -4,8 +4,6 @@
 
 #include "base/disk.h"
 
-#define FB_MAX_LISTING (64 * FB_MIB)
-
 enum fb_listing {
 	FB_LISTING_NONE,
 	FB_LISTING_PIP,		/* NAME-VERSION.dist-info/RECORD */

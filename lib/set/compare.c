@@ -126,13 +126,14 @@ static size_t count_loading(const struct fb_question *question, const struct fb_
 static fb_status loses_units(const struct comparison *comparison, const fb_member *old,
 			     const fb_member *new, bool *is_lost, struct fatbin_error *error)
 {
+	struct fatbin_check_options options = fb_options_for(&comparison->after, new);
 	struct fb_question before;
 	struct fb_question after;
 	bool target_is_gone;
 	bool target_is_new;
 
 	FB_TRY(fb_ask(old->file, comparison->before.gpu, &comparison->before.options, &before, error));
-	FB_TRY(fb_ask(new->file, comparison->after.gpu, &comparison->after.options, &after, error));
+	FB_TRY(fb_ask(new->file, comparison->after.gpu, &options, &after, error));
 	*is_lost = count_loading(&after, &before, &target_is_new) <
 			   count_loading(&before, &after, &target_is_gone) &&
 		   target_is_gone && !target_is_new;
@@ -196,6 +197,20 @@ static enum fatbin_change change_of(enum fatbin_verdict old, enum fatbin_verdict
 					     : FATBIN_CHANGE_TO_NATIVE;
 }
 
+/* One file that is compiled already must not hide that another is from now on. */
+static bool has_more_to_compile(const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->after.set->members.count; i++) {
+		const struct fb_standing *after = &comparison->after.standings[i];
+		const fb_member *old = comparison->predecessors[i];
+
+		if (old && after->counts && after->verdict == FATBIN_VERDICT_JIT &&
+		    fb_standing_of(&comparison->before, old)->verdict == FATBIN_VERDICT_NATIVE)
+			return true;
+	}
+	return false;
+}
+
 /* With a file that cannot be read, nothing is known to be gained. */
 static bool is_whole(const fatbin_set *set)
 {
@@ -227,6 +242,8 @@ enum fatbin_status fatbin_set_compare(const fatbin_set *before, const fatbin_set
 	if (!status && (is_lost || is_whole(before)))
 		*change = is_lost ? FATBIN_CHANGE_LOST
 				  : change_of(comparison.before.verdict, comparison.after.verdict);
+	if (!status && !*change && has_more_to_compile(&comparison))
+		*change = FATBIN_CHANGE_TO_JIT;
 	fb_release_weighing(&comparison.before);
 	fb_release_weighing(&comparison.after);
 	fb_pool_free(&comparison.pool);

@@ -181,7 +181,7 @@ static fb_status fill_entry(const fatbin_set *set, const struct fatbin_entry_opt
 	}
 	/* Of a start, it is enough to know what it would mean for a library. */
 	member->api.error = fatbin_placeholder(options->bytes, options->length);
-	member->content = options->length > FB_MAX_LISTING
+	member->content = options->length > FATBIN_LARGEST_LISTING
 				  ? ""
 				  : fb_pool_prefix(&member->pool, options->bytes, options->length);
 	return member->content ? FATBIN_OK : fb_no_memory(error);

@@ -187,7 +187,7 @@ static fb_status load_listing(const struct listing *listing, char **text, struct
 	struct fb_source source = { 0 };
 	bool is_readable = listing->open_path &&
 			   !fb_os_open(listing->open_path, &source.fd, &source.size, NULL);
-	size_t size = is_readable && source.size <= FB_MAX_LISTING ? (size_t)source.size
+	size_t size = is_readable && source.size <= FATBIN_LARGEST_LISTING ? (size_t)source.size
 		      : listing->content			   ? strlen(listing->content)
 								   : 0;
 

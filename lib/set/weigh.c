@@ -62,6 +62,7 @@ void fb_release_weighing(struct fb_weighing *weighing)
 fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member, uint32_t driver,
 			  struct fatbin_error *error)
 {
+	struct fatbin_check_options options = fb_options_for(weighing, member);
 	struct fb_standing *standing = fb_standing_of(weighing, member);
 	struct fb_judgement judgement;
 	struct fb_question question;
@@ -70,7 +71,7 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 	*standing = (struct fb_standing){ .verdict = FATBIN_VERDICT_UNKNOWN };
 	if (!member->file)
 		return FATBIN_OK;
-	FB_TRY(fb_ask(member->file, weighing->gpu, &weighing->options, &question, error));
+	FB_TRY(fb_ask(member->file, weighing->gpu, &options, &question, error));
 	if (driver) {
 		question.driver = driver;
 		question.driver_sees_it = false;

@@ -62,6 +62,16 @@ static inline struct fb_standing *fb_standing_of(const struct fb_weighing *weigh
 	return &weighing->standings[member->api.index];
 }
 
+/* A target is dropped from one's own files, not from the libraries that they need. */
+static inline struct fatbin_check_options fb_options_for(const struct fb_weighing *weighing, const fb_member *member)
+{
+	struct fatbin_check_options options = weighing->options;
+
+	if (member->api.origin == FATBIN_ORIGIN_NEEDED)
+		options.without = NULL;
+	return options;
+}
+
 static inline uint32_t fb_level_of(const struct fatbin_gpu *gpu)
 {
 	return gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;

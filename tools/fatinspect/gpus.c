@@ -1,51 +1,18 @@
-/* Which GPUs a run judges against. */
+#include "gpus.h"
+
 #include "common/os.h"
-#include "run.h"
 
-/* One more byte than the library takes, so that it is the one to refuse. */
-#define LONGEST_DESCRIPTION (4 * MIB + 1)
-
-static void adopt(struct run *run, fatbin_machine *machine, struct list *visible)
+static void adopt(struct gpus *gpus, fatbin_machine *machine, struct list *visible)
 {
 	const struct fatbin_gpu *gpu;
+	const char *note;
 
-	list_add(&run->machines, machine);
+	list_add(&gpus->machines, machine);
 	for (size_t i = 0; (gpu = fatbin_machine_gpu(machine, i)); i++)
-		list_add(gpu->visibility == FATBIN_GPU_HIDDEN ? &run->hidden : visible,
+		list_add(gpu->visibility == FATBIN_GPU_HIDDEN ? &gpus->hidden : visible,
 			 (void *)gpu);
-}
-
-static fatbin_machine *read_machine(const char *path, const struct fatbin_machine_options *options)
-{
-	bool piped = strcmp(path, "-") == 0;
-	uint64_t ignored;
-	os_file file = piped ? os_standard_input() : os_open(path, &ignored);
-	char *text = must(malloc(LONGEST_DESCRIPTION));
-	int64_t got = file == OS_NO_FILE ? -1 : 1;
-	struct fatbin_error error;
-	fatbin_machine *machine;
-	size_t size = 0;
-
-	for (; got > 0 && size < LONGEST_DESCRIPTION; size += (size_t)got)
-		got = os_read(file, text + size, LONGEST_DESCRIPTION - size);
-	if (got < 0)
-		die("%s: cannot read: %s", path, os_error());
-	if (!piped)
-		os_close(file);
-	if (fatbin_machine_parse(text, size, options, &machine, &error))
-		die("%s: %s", path, error.text);
-	free(text);
-	return machine;
-}
-
-static fatbin_machine *name_machine(const char *name, const struct fatbin_machine_options *options)
-{
-	struct fatbin_error error;
-	fatbin_machine *machine;
-
-	if (fatbin_machine_named(name, options, &machine, &error))
-		die("%s", error.text);
-	return machine;
+	for (size_t i = 0; (note = fatbin_machine_note(machine, i)); i++)
+		list_add(&gpus->notes, (void *)note);
 }
 
 /* The driver reads these itself, so taking them over gives exactly what the process sees. */
@@ -74,53 +41,70 @@ static void take_environment(uint32_t pid)
 	list_clear(&variables, free);
 }
 
-static void add_live(struct run *run, const struct fatbin_machine_options *options)
+static struct fatbin_machine_options machine_options(const struct options *options)
 {
-	struct fatbin_error error;
-	fatbin_machine *machine;
-	const char *sentence;
+	bool inherits = !options->jit && (options->pid || options->command.count);
 
-	if (fatbin_machine_live(options, &machine, &error))
-		die("%s", error.text);
-	adopt(run, machine, &run->gpus);
-	if (fatbin_machine_trouble(machine, &sentence))
-		run->notice = sentence;
-	if (run->notice && run->options->verify)
-		die("--verify needs a GPU. %s", sentence);
+	return (struct fatbin_machine_options){ .size = sizeof(struct fatbin_machine_options),
+						.driver = options->driver,
+						.jit = inherits ? FATBIN_JIT_ENVIRONMENT : options->jit };
+}
+
+void choose_named_gpus(const struct options *options, struct gpus *gpus)
+{
+	struct fatbin_machine_options machine = machine_options(options);
+
+	*gpus = (struct gpus){ 0 };
+	if (options->pid)
+		take_environment(options->pid);
+	for (size_t i = 0; i < options->gpu_sources.count; i++)
+		adopt(gpus, open_gpu_source(options->gpu_sources.items[i], &machine), &gpus->judged);
 }
 
 /* What these options report, and their exit status, does not depend on the machine they run on. */
 static bool wants_live(const struct options *options)
 {
-	return options->verify ||
+	return options->verify || options->describe ||
 	       !(has_gate(options) || options->diff || options->extract || options->sizes);
 }
 
-void choose_gpus(struct run *run)
+void choose_other_gpus(const struct options *options, struct gpus *gpus)
 {
-	const struct options *options = run->options;
-	struct fatbin_machine_options machine = { .size = sizeof(machine),
-						  .driver = options->driver,
-						  .jit = options->jit };
+	struct fatbin_machine_options settings = machine_options(options);
 	bool named = options->gpu_sources.count > 0;
+	struct fatbin_error error;
+	fatbin_machine *machine;
+	const char *sentence;
 
-	if (options->pid) {
-		take_environment(options->pid);
-		if (!machine.jit)
-			machine.jit = FATBIN_JIT_ENVIRONMENT;
+	if (!named && wants_live(options)) {
+		if (fatbin_machine_live(&settings, &machine, &error))
+			die("%s", error.text);
+		adopt(gpus, machine, &gpus->judged);
+		gpus->notice = fatbin_machine_trouble(machine, &sentence) ? sentence : NULL;
+		if (gpus->notice && options->verify)
+			die("--verify needs a GPU. %s", sentence);
 	}
-	for (size_t i = 0; i < options->gpu_sources.count; i++) {
-		const struct gpu_source *source = options->gpu_sources.items[i];
-
-		adopt(run, (source->is_file ? read_machine : name_machine)(source->text, &machine),
-		      &run->gpus);
-	}
-	if (!named && wants_live(options))
-		add_live(run, &machine);
-	if (!options->sizes && !options->diff && (run->gpus.count || has_gate(options)))
+	if (!wants_sizes(options) && !options->diff && (gpus->judged.count || has_gate(options)))
 		return;
-	for (size_t i = 0; named && i < run->gpus.count; i++)
-		list_add(&run->range, run->gpus.items[i]);
-	if (!named)
-		adopt(run, name_machine(NULL, &machine), &run->range);
+	for (size_t i = 0; named && i < gpus->judged.count; i++)
+		list_add(&gpus->range, gpus->judged.items[i]);
+	if (named)
+		return;
+	if (fatbin_machine_named(NULL, &settings, &machine, &error))
+		die("%s", error.text);
+	adopt(gpus, machine, &gpus->range);
+}
+
+static void free_machine(void *machine)
+{
+	fatbin_machine_free(machine);
+}
+
+void release_gpus(struct gpus *gpus)
+{
+	list_clear(&gpus->judged, NULL);
+	list_clear(&gpus->hidden, NULL);
+	list_clear(&gpus->range, NULL);
+	list_clear(&gpus->notes, NULL);
+	list_clear(&gpus->machines, free_machine);
 }

@@ -12,6 +12,7 @@ static const struct option known[] = {
 	{ "arch", required_argument, NULL, 'A' },
 	{ "color", required_argument, NULL, 'c' },
 	{ "deep", no_argument, NULL, 'e' },
+	{ "describe", no_argument, NULL, 'b' },
 	{ "diff", required_argument, NULL, 'D' },
 	{ "driver", required_argument, NULL, 'd' },
 	{ "exact", no_argument, NULL, 'E' },
@@ -20,6 +21,7 @@ static const struct option known[] = {
 	{ "filter", required_argument, NULL, 'f' },
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "help", no_argument, NULL, 'h' },
+	{ "html", no_argument, NULL, 'H' },
 	{ "images", no_argument, NULL, 'i' },
 	{ "jit", required_argument, NULL, 'J' },
 	{ "jobs", required_argument, NULL, 'j' },
@@ -28,15 +30,23 @@ static const struct option known[] = {
 	{ "machine", required_argument, NULL, 'm' },
 	{ "max-size", required_argument, NULL, 'M' },
 	{ "no-deps", no_argument, NULL, 'n' },
+	{ "output", required_argument, NULL, 'u' },
 	{ "overwrite", no_argument, NULL, 'o' },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "require", required_argument, NULL, 'r' },
+	{ "run", no_argument, NULL, 'R' },
 	{ "sizes", no_argument, NULL, 's' },
 	{ "strict", no_argument, NULL, 'S' },
 	{ "timeout", required_argument, NULL, 't' },
 	{ "vendor", no_argument, NULL, 'N' },
+	{ "verbose", no_argument, NULL, 'B' },
 	{ "verify", no_argument, NULL, 'v' },
 	{ "version", no_argument, NULL, 'V' },
+	/* Abbreviations that were unique in 1.0 keep their meaning. */
+	{ "de", no_argument, NULL, 'e' },
+	{ "h", no_argument, NULL, 'h' },
+	{ "o", no_argument, NULL, 'o' },
+	{ "r", required_argument, NULL, 'r' },
 	{ NULL, 0, NULL, 0 },
 };
 
@@ -44,7 +54,6 @@ static const struct option known[] = {
 struct pending {
 	char *required;
 	char *arch;
-	size_t colour;
 };
 
 static size_t read_choice(const char *option, const char *text, const char *const choices[3])
@@ -58,16 +67,6 @@ static size_t read_choice(const char *option, const char *text, const char *cons
 		}
 	}
 	die("%s takes %s, %s or %s, not \"%s\"", option, choices[0], choices[1], choices[2], text);
-}
-
-static unsigned read_count(const char *option, const char *text, unsigned most)
-{
-	char *end;
-	long long number = strtoll(text, &end, 10);
-
-	if (end == text || end[strspn(end, " \r\n")] || number < 1 || number > most)
-		die("%s takes a number from 1 to %u, not \"%s\"", option, most, text);
-	return (unsigned)number;
 }
 
 static uint64_t read_size(const char *text)
@@ -93,36 +92,6 @@ static uint64_t read_size(const char *text)
 	return (uint64_t)size;
 }
 
-static void add_source(struct options *options, bool is_file, const char *text)
-{
-	struct gpu_source *source = zeroed(1, sizeof(*source) + strlen(text) + 1);
-
-	source->is_file = is_file;
-	memcpy(source->text, text, strlen(text) + 1);
-	list_add(&options->gpu_sources, source);
-}
-
-static void add_gpus(struct options *options, const char *text)
-{
-	const char *comma = strchr(text, ',');
-	bool numbers_only = !text[strspn(text, "0123456789.,; ")] && strchr(text, '.');
-	/* In "8,6" the comma is a decimal mark. */
-	bool decimal = comma && strlen(comma) == 2 && comma[1] >= '0' && comma[1] <= '9';
-	size_t before = options->gpu_sources.count;
-	struct list names = { 0 };
-
-	split(text, decimal ? ";" : numbers_only ? ",; " : ",;", &names);
-	for (size_t i = 0; i < names.count; i++) {
-		const char *name = names.items[i];
-
-		if (name[strspn(name, " \t\r\n")])
-			add_source(options, false, name);
-	}
-	list_clear(&names, free);
-	if (options->gpu_sources.count == before)
-		die("--gpu needs a compute capability or the name of a GPU");
-}
-
 static void take_value(int code, const char *value, struct options *options,
 		       struct pending *pending)
 {
@@ -131,10 +100,10 @@ static void take_value(int code, const char *value, struct options *options,
 
 	switch (code) {
 	case 'g':
-		add_gpus(options, value);
+		add_gpu_names(value, &options->gpu_sources);
 		break;
 	case 'm':
-		add_source(options, true, value);
+		add_machine_file(value, &options->gpu_sources);
 		break;
 	case 'd':
 		if (options->driver)
@@ -146,7 +115,7 @@ static void take_value(int code, const char *value, struct options *options,
 			(enum fatbin_jit)(FATBIN_JIT_AUTO + read_choice("--jit", value, modes));
 		break;
 	case 'c':
-		pending->colour = read_choice("--color", value, times);
+		options->colour = read_choice("--color", value, times);
 		break;
 	case 'p':
 		options->pid = read_count("--pid", value, UINT32_MAX);
@@ -174,6 +143,9 @@ static void take_value(int code, const char *value, struct options *options,
 	case 'f':
 		options->filter = value;
 		break;
+	case 'u':
+		options->output = value;
+		break;
 	case 'x':
 		options->extract = value;
 		break;
@@ -187,8 +159,8 @@ static bool take_switch(int code, struct options *options)
 {
 	bool *const switches[] = { &options->all,	&options->exact,   &options->images,
 				   &options->json,	&options->kernels, &options->no_deps,
-				   &options->overwrite, &options->sizes,   &options->verify };
-	static const char codes[] = "aEiOknosv";
+				   &options->overwrite, &options->sizes,   &options->verify, &options->describe, &options->html, &options->verbose, &options->run };
+	static const char codes[] = "aEiOknosvbHBR";
 
 	if (strchr(codes, code))
 		*switches[strchr(codes, code) - codes] = true;
@@ -216,16 +188,15 @@ static fatbin_targets *read_targets(const char *option, char *text)
 	return targets;
 }
 
-static bool wants_colour(size_t choice)
+static bool reads_standard_input(const struct list *sources)
 {
-	char *refusal = os_getenv("NO_COLOR");
-	char *terminal = os_getenv("TERM");
-	bool able = os_is_terminal(stdout) && !(refusal && *refusal) &&
-		    !(terminal && strcmp(terminal, "dumb") == 0);
+	for (size_t i = 0; i < sources->count; i++) {
+		const struct gpu_source *source = sources->items[i];
 
-	free(terminal);
-	free(refusal);
-	return choice == 1 || (choice == 0 && able);
+		if (source->is_file && strcmp(source->text, "-") == 0)
+			return true;
+	}
+	return false;
 }
 
 static void check_usage(const struct options *options)
@@ -235,9 +206,17 @@ static void check_usage(const struct options *options)
 		bool broken;
 		const char *rule;
 	} rules[] = {
-		{ !options->paths.count && !options->pid,
-		  "name a program, library, package or directory; --help tells more" },
-		{ options->driver && !named, "--driver needs --gpu or --machine" },
+		{ options->run && !options->command.count, "--run needs a command: --run -- COMMAND" },
+		{ !has_input(options) && (has_gate(options) || options->extract || options->verify),
+		  NO_INPUT },
+		{ options->driver && !named &&
+			  (!(options->diff || options->sizes) || options->describe),
+		  "--driver needs --gpu or --machine, unless it goes with --diff or --sizes" },
+		{ options->html && options->json, "--html and --json are two forms of the report; choose one" },
+		{ options->run && (options->pid || has_gate(options) || options->diff),
+		  "--run ends with the command's own status, so it goes with no gate, --diff or --pid" },
+		{ options->run && reads_standard_input(&options->gpu_sources),
+		  "--run leaves standard input to the command; give --machine a file" },
 		{ options->exact && !options->required, "--exact needs --require" },
 		{ options->filter && !options->kernels, "--filter needs --kernels" },
 		{ options->overwrite && !options->extract, "--overwrite needs --extract" },
@@ -272,12 +251,18 @@ void read_options(struct list *arguments, struct options *options)
 			die("unknown option %s; --help lists the options", argv[optind - 1]);
 		if (!take_switch(code, options))
 			take_value(code, optarg, options, &pending);
+		/* What follows the command's name is the command's, even without "--". */
+		if (options->run && optind < argc && argv[optind][0] != '-')
+			break;
 	}
-	for (int i = optind; i < argc; i++)
-		os_expand_path(argv[i], &options->paths);
+	for (int i = optind; i < argc; i++) {
+		if (options->run)
+			list_add(&options->command, argv[i]);
+		else
+			os_expand_path(argv[i], &options->paths);
+	}
 	options->required = read_targets("--require", pending.required);
 	options->arch = read_targets("--arch", pending.arch);
-	options->colour = wants_colour(pending.colour);
 	if (options->show == SHOW_REPORT)
 		check_usage(options);
 }
@@ -285,6 +270,7 @@ void read_options(struct list *arguments, struct options *options)
 void release_options(struct options *options)
 {
 	list_clear(&options->paths, free);
+	list_clear(&options->command, NULL);
 	list_clear(&options->gpu_sources, free);
 	list_clear(&options->excluded, free);
 	fatbin_targets_free(options->required);
@@ -296,12 +282,22 @@ bool has_gate(const struct options *options)
 	return options->required || options->max_size != UINT64_MAX;
 }
 
-bool is_excluded(const struct options *options, const char *path, size_t outside)
+bool has_input(const struct options *options)
+{
+	return options->paths.count || options->pid || options->run;
+}
+
+bool wants_sizes(const struct options *options)
+{
+	return options->sizes || options->html;
+}
+
+bool is_excluded(const struct list *patterns, const char *path, size_t outside)
 {
 	static const char separators[] = "/\\!";
 
-	for (size_t i = 0; i < options->excluded.count; i++) {
-		const char *pattern = options->excluded.items[i];
+	for (size_t i = 0; i < patterns->count; i++) {
+		const char *pattern = patterns->items[i];
 
 		if (starts_with(pattern, "./"))
 			pattern += 2;
@@ -311,15 +307,5 @@ bool is_excluded(const struct options *options, const char *path, size_t outside
 			    wildcard_match(pattern, part, separators))
 				return true;
 	}
-	return false;
-}
-
-bool has_target(const fatbin_targets *set, const char *name)
-{
-	const struct fatbin_target *target;
-
-	for (size_t i = 0; (target = fatbin_targets_get(set, i)); i++)
-		if (strcmp(target->name, name) == 0)
-			return true;
 	return false;
 }

@@ -2,21 +2,17 @@
 #ifndef FATINSPECT_OPTIONS_H
 #define FATINSPECT_OPTIONS_H
 
-#include <fatbin.h>
+#include "common/gpus.h"
 
-#include "common/util.h"
-
-/* A --gpu or a --machine. They keep the order in which they were given. */
-struct gpu_source {
-	bool is_file;
-	char text[];
-};
+#define NO_INPUT "name a program, library, package or directory; --help tells more"
 
 struct options {
 	struct list paths;
 	struct list gpu_sources;
 	struct list excluded;
 	uint32_t pid;
+	bool run;
+	struct list command; /* of --run */
 	const char *driver;
 	enum fatbin_jit jit;
 	uint64_t check_flags;
@@ -39,8 +35,16 @@ struct options {
 	unsigned timeout;
 
 	unsigned jobs; /* 0 if not given */
+	bool describe;
+	bool verbose;
 	bool json;
-	bool colour;
+	bool html;
+	const char *output;
+	enum {
+COLOUR_AUTO,
+COLOUR_ALWAYS,
+COLOUR_NEVER
+} colour;
 	enum {
 		SHOW_REPORT,
 		SHOW_HELP,
@@ -54,12 +58,13 @@ void release_options(struct options *options);
 void print_help(void);
 
 bool has_gate(const struct options *options);
+bool has_input(const struct options *options);
+bool wants_sizes(const struct options *options);
 
 /*
  * The first outside bytes of path lead to what the user named. A pattern matches there only if it
  * has a slash, so that a checkout in a directory called "vendor" is not left out whole.
  */
-bool is_excluded(const struct options *options, const char *path, size_t outside);
-bool has_target(const fatbin_targets *set, const char *name);
+bool is_excluded(const struct list *patterns, const char *path, size_t outside);
 
 #endif

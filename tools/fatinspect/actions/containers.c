@@ -1,60 +1,58 @@
-/* --images: every container, its images, and the driver's pick. */
-#include "actions/inspect.h"
+#include "actions/containers.h"
+
+#include "report/values.h"
+
+bool read_containers(const fatbin_file *file, const struct list *gpus, uint64_t flags,
+		     struct fatbin_error *error)
+{
+	struct fatbin_check_options options = { .size = sizeof(options), .flags = flags };
+	struct fatbin_pick pick;
+	int counts;
+
+	for (size_t i = 0; i < fatbin_file_info(file)->container_count; i++) {
+		if (fatbin_container_counts(file, i, &counts, error))
+			return false;
+		for (size_t k = 0; k < gpus->count; k++)
+			if (fatbin_container_pick(file, i, gpus->items[k], &options, &pick, error))
+				return false;
+	}
+	return true;
+}
 
 static json_t *describe_image(const struct fatbin_image *image)
 {
 	static const char *const kinds[] = { "other", "sass", "ptx", "lto" };
 	static const char *const compressions[] = { "none", "zlib", "lz4", "zstd" };
 
-	return json_pack(
-		"{ss ss sI sI ss so}", "kind", kinds[image->target->code], "arch",
-		image->target->name, "stored_size", (json_int_t)image->stored_size, "size",
-		(json_int_t)image->size, "compression", compressions[image->compression], "ptx_isa",
-		image->ptx_isa ? json_sprintf("%u.%u", DOTTED(image->ptx_isa)) : json_null());
+	return json_pack("{ss ss sI sI ss so sb}", "kind", kinds[image->target->code], "arch",
+			 image->target->name, "stored_size", (json_int_t)image->stored_size, "size",
+			 (json_int_t)image->size, "compression", compressions[image->compression],
+			 "ptx_isa", image->ptx_isa ? json_cc(image->ptx_isa) : json_null(),
+			 "concatenated", image->concatenated);
 }
 
-static bool add_container(const struct run *run, const fatbin_file *file, size_t index,
-			  json_t *containers, struct fatbin_error *error)
+json_t *describe_container(const fatbin_file *file, size_t index, const struct list *gpus,
+			   uint64_t flags)
 {
 	static const char *const roles[] = { "unit", "linked", "input", "data" };
 	const struct fatbin_container *container = fatbin_file_container(file, index);
-	struct fatbin_check_options options = check_options(run);
+	struct fatbin_check_options options = { .size = sizeof(options), .flags = flags };
+	json_t *results = json_array();
+	json_t *images = json_array();
 	struct fatbin_pick pick;
-	json_t *images;
-	json_t *results;
 	int counts;
 
-	if (fatbin_container_counts(file, index, &counts, error))
-		return false;
-	images = json_array();
-	results = json_array();
-	json_array_append_new(containers,
-			      json_pack("{ss ss? sI sI ss sb so so}", "section", container->section,
-					"member", container->member, "offset",
-					(json_int_t)container->offset, "size",
-					(json_int_t)container->size, "role", roles[container->role],
-					"counts", counts, "images", images, "results", results));
+	fatbin_container_counts(file, index, &counts, NULL);
 	for (size_t i = 0; i < container->image_count; i++)
 		json_array_append_new(images, describe_image(fatbin_file_image(file, index, i)));
-	for (size_t i = 0; i < run->gpus.count; i++) {
-		if (fatbin_container_pick(file, index, run->gpus.items[i], &options, &pick, error))
-			return false;
-		json_array_append_new(results, json_pack("{so so}", "cuda_error",
-							 json_stated(pick.cuda_error), "image",
-							 json_stated(pick.image)));
+	for (size_t i = 0; i < gpus->count; i++) {
+		fatbin_container_pick(file, index, gpus->items[i], &options, &pick, NULL);
+		json_array_append_new(results,
+				      json_pack("{so so}", "cuda_error", json_stated(pick.cuda_error),
+						"image", json_stated(pick.image)));
 	}
-	return true;
-}
-
-bool list_containers(const struct run *run, const fatbin_file *file, struct record *record,
-		     struct fatbin_error *error)
-{
-	record->containers = json_array();
-	for (size_t i = 0; i < fatbin_file_info(file)->container_count; i++) {
-		if (!add_container(run, file, i, record->containers, error)) {
-			json_array_clear(record->containers);
-			return false;
-		}
-	}
-	return true;
+	return json_pack("{ss ss? sI sI ss sb sb so so}", "section", container->section, "member",
+			 container->member, "offset", (json_int_t)container->offset, "size",
+			 (json_int_t)container->size, "role", roles[container->role], "loose",
+			 container->loose, "counts", counts, "images", images, "results", results);
 }

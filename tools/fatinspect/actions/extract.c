@@ -1,18 +1,20 @@
-/* --extract: the images of one file, under names of our own making. */
-#include "common/os.h"
-#include "actions/inspect.h"
+#include "actions/extract.h"
+
+#include "actions/payloads.h"
+#include "common/staged.h"
+#include "report/values.h"
 
 #define LONGEST_STEM 100
 
 struct extraction {
-	const struct options *options;
+	const struct destination *destination;
 	const fatbin_file *file;
 	char *stem;
 	bool *written; /* by payload */
 };
 
 /* Only the last part of the file's path is used, and only its harmless characters. */
-static char *choose_stem(struct run *run, const char *path)
+static char *choose_stem(json_t *stems, const char *path)
 {
 	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 				       "0123456789._+-";
@@ -27,9 +29,9 @@ static char *choose_stem(struct run *run, const char *path)
 			*c = '_';
 	/* Files of one name get a number, also where the file system ignores case. */
 	key = lower_case(stem);
-	if (map_get(run->extracted_names, key, &uses))
+	if (map_get(stems, key, &uses))
 		append(&stem, "~%llu", (unsigned long long)uses + 1);
-	map_set(run->extracted_names, key, uses + 1);
+	map_set(stems, key, uses + 1);
 	free(key);
 	return stem;
 }
@@ -41,7 +43,7 @@ static char *path_of(const struct extraction *extraction, const struct payload *
 			     : target->code == FATBIN_CODE_SASS ? "cubin"
 			     : target->code == FATBIN_CODE_PTX	? "ptx"
 								: "bin";
-	char *path = join_path(extraction->options->extract, extraction->stem);
+	char *path = join_path(extraction->destination->directory, extraction->stem);
 
 	append(&path, ".%llu.%llu.%s.%s", (unsigned long long)payload->container,
 	       (unsigned long long)payload->index, target->name, ending);
@@ -57,17 +59,20 @@ static bool refuse(const char *path, const char *cause, struct fatbin_error *err
 static bool write_file(const char *path, bool replace, const void *data, size_t size,
 		       struct fatbin_error *error)
 {
-	os_file file = os_create(path, replace);
-	bool written = file != OS_NO_FILE && os_write(file, data, size);
+	struct staged_file staged;
+	bool written = staged_open(&staged, path);
 
+	if (written && !os_write(staged.file, data, size)) {
+		staged_discard(&staged);
+		written = false;
+	}
+	written = written && staged_publish(&staged, replace ? STAGED_REPLACE : 0);
 	if (!written) {
 		char *cause = os_error();
 
 		refuse(path, cause, error);
 		free(cause);
 	}
-	if (file != OS_NO_FILE)
-		os_close(file);
 	return written;
 }
 
@@ -83,7 +88,7 @@ static bool extract(const struct payload *payload, void *context, struct fatbin_
 	/* PTX is text: its terminator and padding are not part of it. */
 	while (done && size && !data[size - 1] && ends_with(path, ".ptx"))
 		size--;
-	done = done && write_file(path, extraction->options->overwrite, data, size, error);
+	done = done && write_file(path, extraction->destination->overwrite, data, size, error);
 	extraction->written[payload->order] = done;
 	free(path);
 	free(data);
@@ -108,7 +113,7 @@ static bool has_room(const struct extraction *extraction, const struct payload *
 {
 	bool room = true;
 
-	for (size_t i = 0; room && !extraction->options->overwrite && i < count; i++) {
+	for (size_t i = 0; room && !extraction->destination->overwrite && i < count; i++) {
 		char *path = path_of(extraction, &payloads[i]);
 		struct os_status status = os_status(path);
 
@@ -119,27 +124,25 @@ static bool has_room(const struct extraction *extraction, const struct payload *
 	return room;
 }
 
-bool extract_images(struct run *run, const fatbin_file *file, struct record *record,
-		    struct fatbin_error *error)
+bool extract_images(const struct fatbin_member *member, const struct destination *destination, const fatbin_targets *wanted, unsigned jobs, json_t *written, struct fatbin_error *error)
 {
-	struct extraction extraction = { run->options, file, NULL, NULL };
+	struct extraction extraction = { destination, member->file, NULL, NULL };
 	size_t count;
-	struct payload *payloads = choose_payloads(run, file, &count);
+	struct payload *payloads = choose_payloads(member->file, wanted, &count);
 	bool done = true;
 
-	record->extracted = json_array();
 	if (count) {
-		extraction.stem = choose_stem(run, record->path);
+		extraction.stem = choose_stem(destination->stems, member->path);
 		extraction.written = zeroed(count, sizeof(bool));
-		make_directories(run->options->extract);
+		make_directories(destination->directory);
 		done = has_room(&extraction, payloads, count, error) &&
-		       for_each_payload(run, payloads, count, extract, &extraction, error);
+		       for_each_payload(payloads, count, jobs, extract, &extraction, error);
 	}
 	for (size_t i = 0; i < count; i++) {
 		char *path = path_of(&extraction, &payloads[i]);
 
 		if (extraction.written[i])
-			json_array_append_new(record->extracted,
+			json_array_append_new(written,
 					      json_pack("{so sI sI}", "path", json_text(path),
 							"container",
 							(json_int_t)payloads[i].container, "image",

@@ -1,16 +1,36 @@
-/* --kernels: the kernels of one file, each with the images that hold it. */
+#include "actions/kernels.h"
+
+#include "actions/payloads.h"
 #include "common/demangle.h"
 #include "common/os.h"
 #include "common/parallel.h"
-#include "actions/inspect.h"
+#include "report/values.h"
+
+struct kernel_image {
+	const char *arch;
+	size_t order; /* of its image in the file */
+	size_t container;
+	int64_t registers;
+	int64_t shared_bytes;
+	int64_t code_bytes;
+	bool is_stub;
+};
+
+struct kernel {
+	char *symbol;
+	char *name;
+	struct kernel_image *images;
+	size_t image_count;
+	size_t gpu_count;
+	bool *missing_on; /* by GPU */
+};
 
 struct census {
-	const struct run *run;
+	const struct kernel_query *query;
 	const fatbin_file *file;
-	struct record *record;
-	json_t *positions;  /* from symbol to its place in record->kernels */
-	const char **archs; /* by payload */
-	bool *fails;	    /* by container and GPU */
+	struct list *kernels;
+	json_t *positions; /* from symbol to its place in kernels */
+	bool *fails;	   /* by container and GPU */
 };
 
 struct visit {
@@ -20,7 +40,7 @@ struct visit {
 
 static struct kernel *kernel_named(struct census *census, const char *symbol)
 {
-	struct list *kernels = &census->record->kernels;
+	struct list *kernels = census->kernels;
 	struct kernel *kernel;
 	size_t position;
 
@@ -47,12 +67,12 @@ static int note_kernel(const struct fatbin_kernel *found, void *context)
 	if (!(count & (count - 1)))
 		kernel->images = must(
 			realloc(kernel->images, (count ? 2 * count : 1) * sizeof(*kernel->images)));
-	kernel->images[count] = (struct kernel_image){ visit->census->archs[payload->order],
+	kernel->images[count] = (struct kernel_image){ payload->image->target->name,
 						       payload->order,
 						       payload->container,
 						       found->registers,
 						       found->shared_bytes,
-						       found->code_bytes };
+						       found->code_bytes, found->stub != 0 };
 	os_unlock();
 	return 0;
 }
@@ -76,19 +96,19 @@ static int compare_images(const void *left, const void *right)
 static void complete_kernel(size_t index, unsigned worker, void *context)
 {
 	const struct census *census = context;
-	struct kernel *kernel = census->record->kernels.items[index];
-	size_t gpus = census->run->gpus.count;
+	struct kernel *kernel = census->kernels->items[index];
+	size_t gpus = census->query->gpus->count;
 
 	(void)worker;
 	kernel->name = demangle(kernel->symbol);
 	qsort(kernel->images, kernel->image_count, sizeof(*kernel->images), compare_images);
+	kernel->gpu_count = gpus;
 	kernel->missing_on = zeroed(gpus, sizeof(bool));
 	for (size_t gpu = 0; gpu < gpus; gpu++)
 		kernel->missing_on[gpu] = true;
 	for (size_t i = 0; i < kernel->image_count; i++) {
 		const struct kernel_image *image = &kernel->images[i];
 
-		kernel->code_bytes += image->code_bytes > 0 ? (uint64_t)image->code_bytes : 0;
 		for (size_t gpu = 0; gpu < gpus; gpu++)
 			kernel->missing_on[gpu] &= census->fails[image->container * gpus + gpu];
 	}
@@ -96,9 +116,9 @@ static void complete_kernel(size_t index, unsigned worker, void *context)
 
 static bool find_failing(struct census *census, struct fatbin_error *error)
 {
-	struct fatbin_check_options options = check_options(census->run);
+	struct fatbin_check_options options = { .size = sizeof(options), .flags = census->query->flags };
 	size_t containers = fatbin_file_info(census->file)->container_count;
-	const struct list *gpus = &census->run->gpus;
+	const struct list *gpus = census->query->gpus;
 	struct fatbin_pick pick;
 
 	census->fails = zeroed(containers * gpus->count, sizeof(bool));
@@ -109,16 +129,6 @@ static bool find_failing(struct census *census, struct fatbin_error *error)
 		census->fails[i] = pick.verdict == FATBIN_VERDICT_FAILS;
 	}
 	return true;
-}
-
-/* The record outlives the file, so it keeps its own copy of each target's name. */
-static const char *kept_name(struct list *names, const char *name)
-{
-	for (size_t i = 0; i < names->count; i++)
-		if (strcmp(names->items[i], name) == 0)
-			return names->items[i];
-	list_add(names, copy_of(name));
-	return names->items[names->count - 1];
 }
 
 static bool passes(const char *filter, const char *name)
@@ -133,6 +143,17 @@ static int compare_kernels(const void *left, const void *right)
 	int order = strcmp(a->name, b->name);
 
 	return order ? order : strcmp(a->symbol, b->symbol);
+}
+
+void free_kernel(void *item)
+{
+	struct kernel *kernel = item;
+
+	free(kernel->symbol);
+	free(kernel->name);
+	free(kernel->images);
+	free(kernel->missing_on);
+	free(kernel);
 }
 
 static void filter_kernels(const char *filter, struct list *kernels)
@@ -150,30 +171,45 @@ static void filter_kernels(const char *filter, struct list *kernels)
 	kernels->count = kept;
 }
 
-bool list_kernels(const struct run *run, const fatbin_file *file, struct record *record,
+bool list_kernels(const fatbin_file *file, const struct kernel_query *query, struct list *kernels,
 		  struct fatbin_error *error)
 {
-	struct census census = { run, file, record, json_object(), NULL, NULL };
+	struct census census = { query, file, kernels, json_object(), NULL };
 	size_t count;
-	struct payload *payloads = choose_payloads(run, file, &count);
-	bool read;
+	struct payload *payloads = choose_payloads(file, query->targets, &count);
+	bool read = find_failing(&census, error) &&
+		    for_each_payload(payloads, count, query->jobs, read_kernels, &census, error);
 
-	census.archs = zeroed(count, sizeof(*census.archs));
-	for (size_t i = 0; i < count; i++)
-		census.archs[i] =
-			kept_name(&record->kernel_targets, payloads[i].image->target->name);
-	read = find_failing(&census, error) &&
-	       for_each_payload(run, payloads, count, read_kernels, &census, error);
 	if (read) {
-		parallel_for(record->kernels.count, run->jobs, complete_kernel, &census);
-		filter_kernels(run->options->filter, &record->kernels);
-		list_sort(&record->kernels, compare_kernels);
+		parallel_for(kernels->count, query->jobs, complete_kernel, &census);
+		filter_kernels(query->filter, kernels);
+		list_sort(kernels, compare_kernels);
 	} else {
-		list_clear(&record->kernels, free_kernel);
+		list_clear(kernels, free_kernel);
 	}
 	json_decref(census.positions);
-	free(census.archs);
 	free(census.fails);
 	free(payloads);
 	return read;
+}
+
+json_t *describe_kernel(const struct kernel *kernel)
+{
+	json_t *missing_on = json_array();
+	json_t *images = json_array();
+
+	for (size_t i = 0; i < kernel->image_count; i++) {
+		const struct kernel_image *image = &kernel->images[i];
+
+		json_array_append_new(images,
+				      json_pack("{ss so so so sb}", "arch", image->arch, "registers",
+						json_stated(image->registers), "shared_bytes",
+						json_stated(image->shared_bytes), "code_bytes",
+						json_stated(image->code_bytes), "stub", image->is_stub));
+	}
+	for (size_t i = 0; i < kernel->gpu_count; i++)
+		if (kernel->missing_on[i])
+			json_array_append_new(missing_on, json_integer((json_int_t)i));
+	return json_pack("{so so so so}", "name", json_text(kernel->name), "symbol",
+			 json_text(kernel->symbol), "images", images, "missing_on", missing_on);
 }

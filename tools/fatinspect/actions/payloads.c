@@ -1,10 +1,10 @@
-/* Work on the payloads of one file, spread over the threads. */
+#include "actions/payloads.h"
+
 #include <stdatomic.h>
 
 #include "common/os.h"
 #include "common/output.h"
 #include "common/parallel.h"
-#include "actions/inspect.h"
 
 /* What all threads may hold at once. A payload above its thread's share waits to go alone. */
 #define PAYLOAD_MEMORY (256 * MIB)
@@ -20,7 +20,17 @@ struct work {
 	struct fatbin_error *error;
 };
 
-struct payload *choose_payloads(const struct run *run, const fatbin_file *file, size_t *count)
+static bool admits(const fatbin_targets *wanted, const char *name)
+{
+	const struct fatbin_target *target;
+
+	for (size_t i = 0; wanted && (target = fatbin_targets_get(wanted, i)); i++)
+		if (strcmp(target->name, name) == 0)
+			return true;
+	return !wanted;
+}
+
+struct payload *choose_payloads(const fatbin_file *file, const fatbin_targets *wanted, size_t *count)
 {
 	size_t containers = fatbin_file_info(file)->container_count;
 	const struct fatbin_image *image;
@@ -33,8 +43,7 @@ struct payload *choose_payloads(const struct run *run, const fatbin_file *file, 
 	*count = 0;
 	for (size_t i = 0; i < containers; i++) {
 		for (size_t k = 0; (image = fatbin_file_image(file, i, k)); k++) {
-			if (run->options->arch &&
-			    !has_target(run->options->arch, image->target->name))
+			if (!admits(wanted, image->target->name))
 				continue;
 			payloads[*count] = (struct payload){ i, k, *count, image };
 			++*count;
@@ -66,13 +75,13 @@ static void work_on(size_t index, unsigned worker, void *context)
 	os_unlock();
 }
 
-bool for_each_payload(const struct run *run, const struct payload *payloads, size_t count,
+bool for_each_payload(const struct payload *payloads, size_t count, unsigned jobs,
 		      payload_task *task, void *context, struct fatbin_error *error)
 {
-	struct work work = { payloads, count, task, context, 0, PAYLOAD_MEMORY / run->jobs,
+	struct work work = { payloads, count, task, context, 0, PAYLOAD_MEMORY / jobs,
 			     SIZE_MAX, error };
 
-	parallel_for(count, run->jobs, work_on, &work);
+	parallel_for(count, jobs, work_on, &work);
 	work.smallest = work.largest + 1;
 	work.largest = UINT64_MAX;
 	parallel_for(count, 1, work_on, &work);

@@ -1,14 +1,16 @@
-/* --verify: the driver's own answer for each container, from children that it may crash. */
+#include "actions/verify.h"
+
 #include "common/os.h"
 #include "common/output.h"
 #include "common/parallel.h"
-#include "actions/inspect.h"
 
 #define START_MILLISECONDS 120000
 
 /* Each holds a context, and so GPU memory: there is one for each GPU unless --jobs asks for more.
  */
 struct verifiers {
+	const struct list *gpus;
+	unsigned timeout;
 	unsigned per_gpu;
 	struct os_child children[];
 };
@@ -27,7 +29,7 @@ struct trial {
 };
 
 struct verification {
-	const struct run *run;
+	struct verifiers *verifiers;
 	const fatbin_file *file;
 	size_t gpu;
 	struct trial *trials;
@@ -66,8 +68,8 @@ static bool start(struct os_child *child, const struct fatbin_gpu *gpu, struct f
 static bool try_container(const struct verification *verification, size_t index,
 			  struct os_child *child, struct fatbin_error *error)
 {
-	const struct run *run = verification->run;
-	const struct fatbin_gpu *gpu = run->gpus.items[verification->gpu];
+	const struct verifiers *verifiers = verification->verifiers;
+	const struct fatbin_gpu *gpu = verifiers->gpus->items[verification->gpu];
 	uint64_t size = fatbin_file_container(verification->file, index)->size;
 	struct fatbin_check_options options = { .size = sizeof(options),
 						.flags = FATBIN_CHECK_DEEP };
@@ -84,7 +86,7 @@ static bool try_container(const struct verification *verification, size_t index,
 		/* If the child has died, waiting for its answer shows that. */
 		if (os_write(child->input, &size, sizeof(size)))
 			os_write(child->input, bytes, (size_t)size);
-		trial->fate = await(child, 1000 * (uint64_t)run->options->timeout, &trial->actual);
+		trial->fate = await(child, 1000 * (uint64_t)verifiers->timeout, &trial->actual);
 	}
 	free(bytes);
 	return ready;
@@ -93,7 +95,7 @@ static bool try_container(const struct verification *verification, size_t index,
 static void verify_one(size_t index, unsigned worker, void *context)
 {
 	struct verification *verification = context;
-	struct verifiers *verifiers = verification->run->verifiers;
+	struct verifiers *verifiers = verification->verifiers;
 	struct fatbin_error error;
 	bool failed;
 
@@ -129,14 +131,13 @@ static json_t *describe_difference(const struct verification *verification, size
 			 "outcome", fates[trial->fate]);
 }
 
-static void prepare(struct run *run)
+struct verifiers *start_verifiers(const struct list *gpus, unsigned per_gpu, unsigned timeout, enum fatbin_jit jit)
 {
-	unsigned per_gpu = run->options->jobs ? run->options->jobs : 1;
-	enum fatbin_jit jit = run->options->jit;
+	struct verifiers *verifiers = zeroed(1, sizeof(*verifiers) + gpus->count * per_gpu * sizeof(struct os_child));
 
-	run->verifiers = zeroed(1, sizeof(*run->verifiers) +
-					   run->gpus.count * per_gpu * sizeof(struct os_child));
-	run->verifiers->per_gpu = per_gpu;
+	verifiers->gpus = gpus;
+	verifiers->timeout = timeout;
+	verifiers->per_gpu = per_gpu;
 	/* The children inherit the mode that the predictions assume. */
 	if (jit) {
 		os_setenv("CUDA_FORCE_PTX_JIT", jit == FATBIN_JIT_FORCE ? "1" : NULL);
@@ -144,21 +145,19 @@ static void prepare(struct run *run)
 		os_setenv("CUDA_FORCE_JIT", NULL);
 		os_setenv("CUDA_DISABLE_JIT", NULL);
 	}
+	return verifiers;
 }
 
-bool verify_containers(struct run *run, const fatbin_file *file, struct record *record,
-		       struct fatbin_error *error)
+bool verify_containers(struct verifiers *verifiers, const fatbin_file *file, json_t **findings, struct fatbin_error *error)
 {
-	struct verification verification = { .run = run, .file = file, .error = error };
+	struct verification verification = { .verifiers = verifiers, .file = file, .error = error };
 	size_t count = fatbin_file_info(file)->container_count;
 	json_t *differences = json_array();
 	json_int_t checked = 0;
 
-	if (!run->verifiers)
-		prepare(run);
-	for (; !verification.failed && verification.gpu < run->gpus.count; verification.gpu++) {
+	for (; !verification.failed && verification.gpu < verifiers->gpus->count; verification.gpu++) {
 		verification.trials = zeroed(count, sizeof(*verification.trials));
-		parallel_for(count, run->verifiers->per_gpu, verify_one, &verification);
+		parallel_for(count, verifiers->per_gpu, verify_one, &verification);
 		for (size_t i = 0; i < count; i++) {
 			const struct trial *trial = &verification.trials[i];
 
@@ -171,17 +170,16 @@ bool verify_containers(struct run *run, const fatbin_file *file, struct record *
 		}
 		free(verification.trials);
 	}
-	record->verify = json_pack("{sI sI so}", "checked", checked, "skipped",
-				   (json_int_t)(count * run->gpus.count) - checked, "differences",
+	*findings = json_pack("{sI sI so}", "checked", checked, "skipped",
+				   (json_int_t)(count * verifiers->gpus->count) - checked, "differences",
 				   differences);
 	return !verification.failed;
 }
 
-void stop_verifiers(struct run *run)
+void stop_verifiers(struct verifiers *verifiers)
 {
-	for (size_t i = 0; run->verifiers && i < run->gpus.count * run->verifiers->per_gpu; i++)
-		if (run->verifiers->children[i].process)
-			os_child_stop(&run->verifiers->children[i]);
-	free(run->verifiers);
-	run->verifiers = NULL;
+	for (size_t i = 0; verifiers && i < verifiers->gpus->count * verifiers->per_gpu; i++)
+		if (verifiers->children[i].process)
+			os_child_stop(&verifiers->children[i]);
+	free(verifiers);
 }

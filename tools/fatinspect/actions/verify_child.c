@@ -3,7 +3,7 @@
  * containers, each after its 64-bit size, and answers each with the CUresult of loading it.
  */
 #include "common/os.h"
-#include "actions/inspect.h"
+#include "actions/verify.h"
 
 #define CUDA_NOT_INITIALIZED 3
 

@@ -1,0 +1,80 @@
+#include "actions/diff.h"
+
+#include "finding.h"
+#include "members.h"
+#include "report/values.h"
+
+struct losses {
+	json_t *files;
+	json_t *positions; /* in files, by the new path */
+	uint32_t cc;
+};
+
+/* Its size, and the oldest driver with which it loads on some GPU. */
+static json_t *describe_release(struct release release, const struct list *gpus, uint64_t flags)
+{
+	struct fatbin_check_options options = { .size = sizeof(options),
+						.flags = flags | FATBIN_CHECK_BRIEF };
+	const struct fatbin_answer *answer;
+	struct fatbin_error error;
+	uint32_t oldest = 0;
+
+	for (size_t i = 0; i < gpus->count; i++) {
+		must_succeed(fatbin_set_check(release.set, gpus->items[i], &options, &answer, &error),
+			     &error);
+		if (answer->oldest_driver_cuda && (!oldest || answer->oldest_driver_cuda < oldest))
+			oldest = answer->oldest_driver_cuda;
+		fatbin_answer_free(answer);
+	}
+	return json_pack("{so so sI}", "path", json_text(release.path), "oldest_driver_cuda",
+			 json_cuda(oldest), "device_code_bytes",
+			 (json_int_t)own_code_bytes(release.set));
+}
+
+static int note_loss(const struct fatbin_member *before, const struct fatbin_member *after,
+		     void *context)
+{
+	const struct losses *losses = context;
+	size_t position;
+
+	if (!map_get(losses->positions, after->path, &position)) {
+		position = json_array_size(losses->files);
+		map_set(losses->positions, after->path, position);
+		json_array_append_new(losses->files,
+				      json_pack("{so so s[]}", "old", json_text(before->path), "new",
+						json_text(after->path), "gpus"));
+	}
+	json_add_cc(json_object_get(json_array_get(losses->files, position), "gpus"), losses->cc);
+	return 0;
+}
+
+json_t *compare_releases(struct release old, struct release new, const struct list *gpus,
+			 uint64_t flags)
+{
+	static const char *const keys[] = {
+		[FATBIN_CHANGE_GAINED] = "gained",	 [FATBIN_CHANGE_LOST] = "lost",
+		[FATBIN_CHANGE_TO_JIT] = "to_jit",	 [FATBIN_CHANGE_TO_NATIVE] = "to_native",
+		[FATBIN_CHANGE_UNCERTAIN] = "uncertain",
+	};
+	struct fatbin_check_options options = { .size = sizeof(options), .flags = flags };
+	struct losses losses = { json_array(), json_object(), 0 };
+	json_t *diff = json_pack("{s[] s[] s[] s[] s[] so so so}", "gained", "lost", "to_jit",
+				 "to_native", "uncertain", "lost_files", losses.files, "old",
+				 describe_release(old, gpus, flags), "new",
+				 describe_release(new, gpus, flags));
+	struct fatbin_error error;
+
+	for (size_t i = 0; i < gpus->count; i++) {
+		const struct fatbin_gpu *gpu = gpus->items[i];
+		enum fatbin_change change;
+
+		losses.cc = gpu->cc;
+		must_succeed(fatbin_set_compare(old.set, new.set, gpu, &options, note_loss, &losses,
+						&change, &error),
+			     &error);
+		if (change)
+			json_add_cc(json_object_get(diff, keys[change]), gpu->cc);
+	}
+	json_decref(losses.positions);
+	return diff;
+}

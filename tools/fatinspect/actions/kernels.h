@@ -1,0 +1,25 @@
+/* --kernels: the kernels of one file, each with the images that hold it. */
+#ifndef FATINSPECT_KERNELS_H
+#define FATINSPECT_KERNELS_H
+
+#include <fatbin.h>
+
+#include "common/util.h"
+
+struct kernel;
+
+struct kernel_query {
+	const struct list *gpus;
+	uint64_t flags;
+	const fatbin_targets *targets; /* or NULL for all */
+	const char *filter;	       /* or NULL */
+	unsigned jobs;
+};
+
+/* The kernels borrow from the file. */
+bool list_kernels(const fatbin_file *file, const struct kernel_query *query, struct list *kernels,
+		  struct fatbin_error *error);
+json_t *describe_kernel(const struct kernel *kernel);
+void free_kernel(void *item);
+
+#endif

@@ -1,0 +1,301 @@
+#include "compose.h"
+
+#include "actions/containers.h"
+#include "actions/kernels.h"
+#include "finding.h"
+#include "members.h"
+#include "report/values.h"
+
+/* A named file is always shown, and any other if it has something to say or leads to such a one. */
+static bool *choose_listed(const struct material *material, size_t count)
+{
+	bool *listed = zeroed(count, sizeof(*listed));
+
+	for (size_t gpu = 0; gpu < material->answers->count; gpu++) {
+		const struct fatbin_answer *answer = material->answers->items[gpu];
+
+		for (size_t i = 0; i < count; i++)
+			listed[i] |= answer->files[i]->result->verdict != FATBIN_VERDICT_NONE;
+		for (size_t i = 0; answer->cautions[i]; i++)
+			listed[answer->cautions[i]->member->index] = true;
+	}
+	for (size_t i = count; i-- > 0;) {
+		const struct fatbin_member *member = fatbin_set_member(material->set, i);
+
+		listed[i] |= material->options->all || member->origin == FATBIN_ORIGIN_NAMED ||
+			     material->errors[i] || member->missing || has_code(member);
+		listed[i] &= !member->unopened;
+		if (listed[i] && member->needed_by)
+			listed[member->needed_by->index] = true;
+	}
+	return listed;
+}
+
+/* positions has each member's place in "files", or -1. */
+static void put_answer(json_t *object, const struct fatbin_answer *answer, const int64_t *positions)
+{
+	json_t *culprits = json_array();
+	json_t *cautions = json_array();
+
+	for (size_t i = 0; answer->culprits[i]; i++)
+		if (positions[answer->culprits[i]->member->index] >= 0)
+			json_array_append_new(
+				culprits, json_integer(positions[answer->culprits[i]->member->index]));
+	for (size_t i = 0; answer->cautions[i]; i++) {
+		const struct fatbin_set_caution *own = answer->cautions[i];
+		json_t *caution = json_caution(own->caution);
+
+		json_put(caution, "path", json_text(own->member->path));
+		json_put(caution, "file", json_stated(positions[own->member->index]));
+		json_put(caution, "files", json_integer((json_int_t)own->files));
+		json_array_append_new(cautions, caution);
+	}
+	json_put(object, "verdict", json_verdict(answer->verdict));
+	json_put(object, "oldest_driver", json_text(answer->oldest_driver));
+	json_put(object, "oldest_driver_cuda", json_cuda(answer->oldest_driver_cuda));
+	json_put(object, "culprits", culprits);
+	json_put(object, "remedies", json_remedies(answer->remedies));
+	json_put(object, "cautions", cautions);
+	json_put(object, "notes", json_texts(answer->notes));
+}
+
+static json_t *describe_gpus(const struct list *gpus, bool are_from_one_place)
+{
+	static const char *const modes[] = { "auto", "auto", "force", "off", "neither" };
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < gpus->count; i++) {
+		const struct fatbin_gpu *gpu = gpus->items[i];
+		json_t *device = json_object();
+
+		json_put(device, "name",
+			 *gpu->name ? json_text(gpu->name) : json_sprintf("sm_%u", (unsigned)gpu->cc));
+		json_put(device, "cc", json_cc(gpu->cc));
+		json_put(device, "architecture", json_text(gpu->architecture));
+		json_put(device, "cores_per_sm", json_positive(gpu->cores_per_sm));
+		json_put(device, "index", json_stated(gpu->index));
+		json_put(device, "number",
+			 json_integer(are_from_one_place && gpu->index >= 0 ? gpu->index : (int)i));
+		json_put(device, "uuid", json_text(gpu->uuid));
+		json_put(device, "driver_cuda", json_cuda(gpu->driver_cuda));
+		json_put(device, "driver_version", json_text(gpu->driver_version));
+		json_put(device, "driver_assumed", json_boolean(gpu->driver_assumed));
+		json_put(device, "jit", json_string(modes[gpu->jit]));
+		json_put(device, "live", json_boolean(gpu->live));
+		json_array_append_new(array, device);
+	}
+	return array;
+}
+
+static json_t *describe_package(const struct fatbin_package *package, const struct list *answers,
+				const int64_t *positions)
+{
+	json_t *results = json_array();
+
+	for (size_t i = 0; i < answers->count; i++) {
+		const struct fatbin_answer *answer = answers->items[i];
+
+		json_array_append_new(results, json_object());
+		put_answer(json_array_get(results, i), answer->packages[package->index], positions);
+	}
+	return json_pack("{so so ss so ss so so}", "name", json_text(package->name), "version",
+			 json_text(package->version), "kind", fatbin_package_kind_name(package->kind),
+			 "path", json_text(package->path), "nature",
+			 fatbin_nature_name(package->nature), "leaves_out",
+			 json_texts(package->leaves_out), "results", results);
+}
+
+static json_t *describe_platforms(const struct list *answers)
+{
+	json_t *platforms = json_array();
+
+	for (size_t gpu = 0; gpu < answers->count; gpu++) {
+		const struct fatbin_answer *answer = answers->items[gpu];
+
+		for (size_t i = 0; answer->platforms[i]; i++) {
+			if (!gpu)
+				json_array_append_new(platforms,
+						      json_pack("{so s[]}", "name",
+								json_text(answer->platforms[i]->platform),
+								"results"));
+			json_array_append_new(
+				json_object_get(json_array_get(platforms, i), "results"),
+				json_pack("{so}", "verdict", json_verdict(answer->platforms[i]->verdict)));
+		}
+	}
+	return platforms;
+}
+
+static json_t *list_targets(const struct fatbin_info *info, enum fatbin_code code)
+{
+	const struct fatbin_target *target;
+	json_t *names = json_array();
+
+	for (size_t i = 0; info->targets && (target = fatbin_targets_get(info->targets, i)); i++)
+		if (target->code == code)
+			json_array_append_new(names, json_string(target->name));
+	return names;
+}
+
+static json_t *describe_member(const struct fatbin_member *member, const char *error)
+{
+	static const char *const origins[] = { "named", "found", "loaded", "needed" };
+	static const char *const links[] = { NULL, "shared", "static" };
+	static const struct fatbin_info unread = { 0 };
+	const struct fatbin_info *info = member->file ? fatbin_file_info(member->file) : &unread;
+	json_t *file = json_object();
+
+	json_put(file, "path", json_text(member->path));
+	json_put(file, "format", json_text(info->format ? fatbin_format_name(info->format) : NULL));
+	json_put(file, "error", json_text(error));
+	json_put(file, "missing", json_boolean(member->missing));
+	json_put(file, "origin", json_string(origins[member->origin]));
+	json_put(file, "needed_by", json_text(member->needed_by ? member->needed_by->path : NULL));
+	json_put(file, "from_this_machine", json_boolean(member->from_this_machine));
+	json_put(file, "not_found", json_texts(member->not_found));
+	json_put(file, "package", json_stated(member->package ? (int64_t)member->package->index : -1));
+	json_put(file, "platform", json_text(member->platform));
+	json_put(file, "need", json_string(fatbin_need_name(member->need)));
+	json_put(file, "need_reason", json_text(member->need_reason));
+	json_put(file, "runtime", json_text(info->runtime_name));
+	json_put(file, "runtime_link", json_text(links[info->runtime]));
+	json_put(file, "sass", list_targets(info, FATBIN_CODE_SASS));
+	json_put(file, "ptx", list_targets(info, FATBIN_CODE_PTX));
+	json_put(file, "lto", list_targets(info, FATBIN_CODE_LTO));
+	json_put(file, "other", list_targets(info, FATBIN_CODE_OTHER));
+	json_put(file, "device_code_bytes", json_integer((json_int_t)code_bytes_of(member->file)));
+	return file;
+}
+
+static json_t *describe_file(const struct material *material, const struct fatbin_member *member)
+{
+	const struct contents *contents = &material->contents[member->index];
+	json_t *file = describe_member(member, material->errors[member->index]);
+	json_t *results = json_array();
+
+	for (size_t i = 0; i < material->answers->count; i++) {
+		const struct fatbin_answer *answer = material->answers->items[i];
+		json_t *result = json_result(answer->files[member->index]->result);
+
+		json_put(result, "counts", json_boolean(answer->files[member->index]->counts));
+		json_array_append_new(results, result);
+	}
+	json_put(file, "results", results);
+	if (material->options->images)
+		json_put(file, "containers", json_array());
+	if (contents->extracted)
+		json_object_set(file, "extracted", contents->extracted);
+	if (contents->verified)
+		json_object_set(file, "verify", contents->verified);
+	if (material->options->kernels)
+		json_put(file, "kernels", json_array());
+	return file;
+}
+
+static void put_runs_on(json_t *object, const char *cc, enum fatbin_verdict verdict)
+{
+	if (!json_object_get(object, "runs_on"))
+		json_put(object, "runs_on", json_object());
+	json_put(json_object_get(object, "runs_on"), cc, json_verdict(verdict));
+}
+
+/* With no GPU at hand, the verdict on one of each kind. */
+static void add_verdicts_on(const struct material *material, const struct fatbin_gpu *gpu,
+			    const char *cc, json_t *root)
+{
+	const struct fatbin_answer *answer;
+	struct fatbin_error error;
+
+	must_succeed(fatbin_set_check(material->set, gpu, NULL, &answer, &error), &error);
+	put_runs_on(root, cc, answer->verdict);
+	for (size_t i = 0; answer->packages[i]; i++)
+		put_runs_on(json_array_get(json_object_get(root, "packages"), i), cc,
+			    answer->packages[i]->verdict);
+	for (size_t i = 0; i < material->listed.count; i++) {
+		const struct fatbin_member *member = material->listed.items[i];
+
+		if (!member->file || fatbin_host_fits(member->file, gpu))
+			put_runs_on(json_array_get(json_object_get(root, "files"), i), cc,
+				    member->file && !has_code(member)
+					    ? FATBIN_VERDICT_NONE
+					    : answer->files[member->index]->result->verdict);
+	}
+	fatbin_answer_free(answer);
+}
+
+static void add_range(const struct material *material, json_t *root)
+{
+	const struct gpus *gpus = material->gpus;
+	json_t *generations = json_object();
+
+	for (size_t i = 0; i < gpus->range.count; i++) {
+		const struct fatbin_gpu *gpu = gpus->range.items[i];
+		char *cc = text_of("%u.%u", DOTTED(gpu->cc));
+
+		json_put(generations, cc, json_text(gpu->architecture));
+		if (!gpus->judged.count && !has_gate(material->options))
+			add_verdicts_on(material, gpu, cc, root);
+		free(cc);
+	}
+	json_put(root, "generations", generations);
+}
+
+static json_t *make_item(const struct document *document, enum long_list list, size_t file,
+			 size_t index)
+{
+	const struct material *material = document->source;
+	const struct fatbin_member *member = material->listed.items[file];
+	const struct list *kernels = &material->contents[member->index].kernels;
+
+	if (list == LIST_KERNELS)
+		return index < kernels->count ? describe_kernel(kernels->items[index]) : NULL;
+	if (!material->options->images || !member->file || material->errors[member->index] ||
+	    !fatbin_file_container(member->file, index))
+		return NULL;
+	return describe_container(member->file, index, &material->gpus->judged,
+				  material->options->check_flags);
+}
+
+void compose(struct material *material, struct document *document)
+{
+	size_t count = count_members(material->set);
+	int64_t *positions = zeroed(count, sizeof(*positions));
+	bool *listed = choose_listed(material, count);
+	json_t *devices =
+		describe_gpus(&material->gpus->judged, material->options->gpu_sources.count <= 1);
+	const struct fatbin_package *package;
+	json_t *root = document->root;
+	json_t *unopened = json_array();
+	json_t *packages = json_array();
+	json_t *files = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		const struct fatbin_member *member = fatbin_set_member(material->set, i);
+
+		positions[i] = listed[i] ? (int64_t)material->listed.count : -1;
+		if (listed[i]) {
+			list_add(&material->listed, (void *)member);
+			json_array_append_new(files, describe_file(material, member));
+		} else if (member->unopened) {
+			json_array_append_new(unopened,
+					      json_pack("{so ss ss}", "path", json_text(member->path),
+							"format", member->unopened, "text",
+							member->advice));
+		}
+	}
+	for (size_t i = 0; i < material->answers->count; i++)
+		put_answer(json_array_get(devices, i), material->answers->items[i], positions);
+	for (size_t i = 0; (package = fatbin_set_package(material->set, i)); i++)
+		json_array_append_new(packages, describe_package(package, material->answers, positions));
+	json_put(root, "devices", devices);
+	json_put(root, "hidden_devices", describe_gpus(&material->gpus->hidden, true));
+	json_put(root, "packages", packages);
+	json_put(root, "platforms", describe_platforms(material->answers));
+	json_put(root, "unopened", unopened);
+	json_put(root, "files", files);
+	add_range(material, root);
+	document->item = make_item;
+	document->source = material;
+	free(listed);
+	free(positions);
+}

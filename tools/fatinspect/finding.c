@@ -1,0 +1,243 @@
+#include "finding.h"
+
+#include "common/output.h"
+#include "common/parallel.h"
+#include "options.h"
+#include "unpack/unpack.h"
+
+#define COPY_STEP (256 * KIB)
+
+struct stored_member {
+	const struct finder *finder;
+	uint64_t start;
+};
+
+void must_succeed(enum fatbin_status status, const struct fatbin_error *error)
+{
+	if (status)
+		die("%s", error->text);
+}
+
+static int read_stored(void *context, uint64_t offset, void *buffer, size_t size)
+{
+	const struct stored_member *stored = context;
+	int64_t got = 1;
+
+	for (size_t done = 0; got > 0 && done < size; done += (size_t)got)
+		got = os_read_at(stored->finder->store, stored->start + offset + done,
+				 (char *)buffer + done, size - done);
+	return got <= 0;
+}
+
+static bool append_member(os_file store, const struct member *member)
+{
+	char *block = member->memory ? NULL : must(malloc(COPY_STEP));
+	bool written = !member->memory || os_write(store, member->memory, (size_t)member->size);
+	int64_t got = 0;
+
+	for (uint64_t done = 0; block && written && done < member->size; done += (uint64_t)got) {
+		got = os_read_at(member->file, done, block, COPY_STEP);
+		written = got > 0 && os_write(store, block, (size_t)got);
+	}
+	free(block);
+	return written;
+}
+
+/* One nameless file holds all members, since there may be more of them than descriptors. */
+static struct stored_member *store_member(struct finder *finder, const struct member *member)
+{
+	struct stored_member *stored = zeroed(1, sizeof(*stored));
+
+	os_lock();
+	if (finder->store == OS_NO_FILE)
+		finder->store = os_create_spool();
+	*stored = (struct stored_member){ finder, finder->store_size };
+	if (finder->store == OS_NO_FILE || !append_member(finder->store, member))
+		die("%s: cannot write a temporary file: %s", member->path, os_error());
+	finder->store_size += member->size;
+	list_add(&finder->stored, stored);
+	os_unlock();
+	return stored;
+}
+
+static fatbin_entry *make_entry(const fatbin_set *set, struct fatbin_entry_options options)
+{
+	struct fatbin_error error;
+	fatbin_entry *entry;
+
+	options.size = sizeof(options);
+	must_succeed(fatbin_entry_new(set, &options, &entry, &error), &error);
+	return entry;
+}
+
+static fatbin_entry *take_binary(struct finder *finder, const struct member *member)
+{
+	struct fatbin_open_options options = { .size = sizeof(options),
+					       .name = member->path,
+					       .sweep = finder->flags & FATBIN_CHECK_DEEP
+								? FATBIN_SWEEP_ALWAYS
+								: FATBIN_SWEEP_IF_CUDA };
+	struct fatbin_entry_options entry = { 0 };
+	struct fatbin_error error;
+	enum fatbin_status status =
+		member->memory ? fatbin_open_memory(member->memory, (size_t)member->size, &options,
+						    &entry.file, &error)
+			       : fatbin_open_descriptor(member->file, &options, &entry.file, &error);
+
+	if (status == FATBIN_ERROR_FORMAT)
+		return NULL;
+	entry.error = status ? error.text : NULL;
+	if (!status && finder->keeps_members && fatbin_file_info(entry.file)->container_count) {
+		entry.read_again = read_stored;
+		entry.context = store_member(finder, member);
+	}
+	return make_entry(finder->set, entry);
+}
+
+static enum fatbin_want want_of(const struct finder *finder, const struct member *member)
+{
+	/* A thin archive has no bytes of its own, and its names must not lead out of the package. */
+	if (member->head_size >= 7 && memcmp(member->head, "!<thin>", 7) == 0)
+		return FATBIN_WANT_NOTHING;
+	return fatbin_set_wants(finder->set, member->path, member->head, member->head_size);
+}
+
+static enum interest interest_in(const struct member *member, void *context)
+{
+	enum fatbin_want want = want_of(context, member);
+
+	return !want ? INTEREST_NONE : want == FATBIN_WANT_START ? INTEREST_HEAD : INTEREST_WHOLE;
+}
+
+static void *take(const struct member *member, void *context)
+{
+	struct finder *finder = context;
+	enum fatbin_want want = want_of(finder, member);
+	struct fatbin_entry_options options = { .bytes = member->head, .length = member->head_size };
+	fatbin_entry *entry;
+	char *content = NULL;
+
+	if (want == FATBIN_WANT_FILE)
+		return take_binary(finder, member);
+	if (want == FATBIN_WANT_CONTENT && member->memory) {
+		options.bytes = member->memory;
+		options.length = (size_t)member->size;
+	} else if (want == FATBIN_WANT_CONTENT && member->size <= FATBIN_LARGEST_LISTING) {
+		options.bytes = content = zeroed((size_t)member->size, 1);
+		if (os_read_at(member->file, 0, content, (size_t)member->size) == (int64_t)member->size)
+			options.length = (size_t)member->size;
+	}
+	entry = make_entry(finder->set, options);
+	free(content);
+	return entry;
+}
+
+static void discard(void *taken)
+{
+	fatbin_entry_free(taken);
+}
+
+static bool skips(const char *path, void *context)
+{
+	return !fatbin_set_wants(((const struct finder *)context)->set, path, NULL, 0);
+}
+
+static bool excludes_member(const char *path, size_t outside, void *context)
+{
+	return is_excluded(((const struct finder *)context)->excluded, path, outside);
+}
+
+static int excludes_path(const char *path, size_t outside, void *context)
+{
+	return excludes_member(path, outside, context);
+}
+
+static int is_package(const struct fatbin_location *location, const void *start, size_t size,
+		      void *context)
+{
+	(void)context;
+	return may_be_package(location->open_path, start, size, location->size, location->named);
+}
+
+static int open_package(const struct fatbin_location *location, void *context)
+{
+	struct finder *finder = context;
+	struct unpack_client client = { finder,	     finder->jobs, excludes_member, skips,
+					interest_in, take,	   discard };
+	struct list findings = { 0 };
+	struct fatbin_error error;
+
+	if (location->image_layout)
+		unpack_image_directory(location->path, &client, &findings);
+	else if (!unpack_file(location->open_path, location->path, location->named, &client, &findings))
+		return 0;
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct finding *finding = findings.items[i];
+		struct fatbin_entry_options options = { .error = finding->error,
+							.unopened = finding->unopened,
+							.advice = finding->advice };
+		fatbin_entry *entry = finding->taken ? finding->taken : make_entry(finder->set, options);
+
+		must_succeed(fatbin_set_add_entry(finder->set, location, entry, finding->path,
+						  finding->platform, &error),
+			     &error);
+	}
+	list_clear(&findings, free_finding);
+	os_lock();
+	finder->opened_package = true;
+	os_unlock();
+	return 1;
+}
+
+struct tasks {
+	fatbin_task *task;
+	void *work;
+	size_t count;
+};
+
+static void run_task(size_t index, unsigned worker, void *context)
+{
+	const struct tasks *tasks = context;
+
+	(void)worker;
+	show_progress("file %llu of %llu", (unsigned long long)index + 1,
+		      (unsigned long long)tasks->count);
+	tasks->task(index, tasks->work);
+}
+
+static void run_tasks(size_t count, fatbin_task *task, void *work, void *context)
+{
+	parallel_for(count, ((const struct finder *)context)->jobs, run_task,
+		     &(struct tasks){ task, work, count });
+}
+
+void start_set(struct finder *finder, const struct list *gpus)
+{
+	const struct fatbin_gpu **announced = zeroed(gpus->count + 1, sizeof(void *));
+	struct fatbin_set_options options = {
+		.size = sizeof(options),
+		.gpus = announced,
+		.flags = finder->flags,
+		.no_dependencies = finder->no_dependencies,
+		.context = finder,
+		.excludes = finder->excluded->count ? excludes_path : NULL,
+		.may_be_package = is_package,
+		.open_package = open_package,
+		.run_tasks = run_tasks,
+	};
+	struct fatbin_error error;
+
+	for (size_t i = 0; i < gpus->count; i++)
+		announced[i] = gpus->items[i];
+	finder->store = OS_NO_FILE;
+	must_succeed(fatbin_set_new(&options, &finder->set, &error), &error);
+	free(announced);
+}
+
+void release_set(struct finder *finder)
+{
+	if (finder->set && finder->store != OS_NO_FILE)
+		os_close(finder->store);
+	fatbin_set_free(finder->set);
+	list_clear(&finder->stored, free);
+}

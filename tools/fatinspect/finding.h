@@ -1,0 +1,31 @@
+/* From what the user named to a set that has been read. The tool adds packages and threads. */
+#ifndef FATINSPECT_FINDING_H
+#define FATINSPECT_FINDING_H
+
+#include <fatbin.h>
+
+#include "common/os.h"
+
+struct finder {
+	const struct list *excluded; /* patterns */
+	uint64_t flags;
+	bool no_dependencies;
+	bool keeps_members; /* the payloads of packages' members will be read later */
+	unsigned jobs;
+
+	/* Set by start_set(). */
+	fatbin_set *set;
+	bool opened_package;
+	os_file store; /* the members that are kept, one after another */
+	uint64_t store_size;
+	struct list stored;
+};
+
+/* Makes finder->set, for these GPUs. The finder must not move. */
+void start_set(struct finder *finder, const struct list *gpus);
+void release_set(struct finder *finder);
+
+/* Exits if the library has run out of memory, which is all that can go wrong with a set. */
+void must_succeed(enum fatbin_status status, const struct fatbin_error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Which GPUs a run judges against. */
+#ifndef FATINSPECT_GPUS_H
+#define FATINSPECT_GPUS_H
+
+#include "options.h"
+
+/* Lists of const struct fatbin_gpu. */
+struct gpus {
+	struct list judged; /* those that decide the exit status */
+	struct list hidden; /* installed, but not shown by CUDA */
+	struct list range;  /* of "runs on", --sizes and --diff; else empty */
+	const char *notice; /* why there is no live GPU */
+	struct list notes;  /* sentences on the descriptions */
+	struct list machines;
+};
+
+/* Call both, in this order. Only the second asks the driver. They exit on what they cannot read. */
+void choose_named_gpus(const struct options *options, struct gpus *gpus);
+void choose_other_gpus(const struct options *options, struct gpus *gpus);
+
+void release_gpus(struct gpus *gpus);
+
+#endif

@@ -1,0 +1,216 @@
+#include "inspect.h"
+
+#include "actions/describe.h"
+#include "actions/diff.h"
+#include "actions/gate.h"
+#include "actions/sizes.h"
+#include "common/output.h"
+#include "compose.h"
+#include "finding.h"
+#include "members.h"
+#include "report/values.h"
+#include "status.h"
+
+#define SCHEMA 1
+
+static struct finder finder_for(const struct options *options, bool has_gpus)
+{
+	bool is_about_contents = has_gate(options) || options->sizes || options->extract;
+
+	return (struct finder){
+		.excluded = &options->excluded,
+		.flags = options->check_flags | (has_gpus ? 0 : FATBIN_CHECK_BRIEF),
+		.no_dependencies = options->no_deps || options->diff || (is_about_contents && !has_gpus),
+		.keeps_members = options->required || options->sizes || options->extract ||
+				 options->images || options->kernels || options->verify,
+		.jobs = options->jobs ? options->jobs : os_processors(),
+	};
+}
+
+/* Returns whether a directory, a package or a process was gone through. */
+static bool find_files(struct finder *finder, const struct list *paths, uint32_t pid,
+		       const struct watched *watched)
+{
+	bool has_scanned = pid || watched;
+	struct fatbin_error error;
+
+	for (size_t i = 0; i < paths->count; i++) {
+		has_scanned |= os_status(paths->items[i]).kind == OS_DIRECTORY;
+		must_succeed(fatbin_set_add_path(finder->set, paths->items[i], &error), &error);
+	}
+	if (pid)
+		must_succeed(fatbin_set_add_process(finder->set, pid, &error), &error);
+	for (size_t i = 0; watched && i < watched->modules.count; i++) {
+		struct fatbin_module module = { watched->modules.items[i], watched->modules.items[i] };
+
+		must_succeed(fatbin_set_add_module(finder->set, &module, &error), &error);
+	}
+	must_succeed(fatbin_set_read(finder->set, &error), &error);
+	return has_scanned || finder->opened_package;
+}
+
+static void ask(const fatbin_set *set, const struct list *gpus, struct list *answers)
+{
+	const struct fatbin_answer *answer;
+	struct fatbin_error error;
+
+	for (size_t i = 0; i < gpus->count; i++) {
+		must_succeed(fatbin_set_check(set, gpus->items[i], NULL, &answer, &error), &error);
+		list_add(answers, (void *)answer);
+	}
+}
+
+static void free_answer(void *answer)
+{
+	fatbin_answer_free(answer);
+}
+
+/* By member: why it cannot be read, or NULL. */
+static struct list list_errors(const fatbin_set *set, const struct list *answers)
+{
+	const struct fatbin_member *member;
+	struct list errors = { 0 };
+
+	for (size_t i = 0; (member = fatbin_set_member(set, i)); i++) {
+		const char *error = member->error;
+
+		for (size_t k = 0; member->file && k < answers->count; k++) {
+			const struct fatbin_result *result =
+				((const struct fatbin_answer *)answers->items[k])->files[i]->result;
+
+			error = result->cause == FATBIN_CAUSE_UNREADABLE ? result->reason : error;
+		}
+		list_add(&errors, error ? copy_of(error) : NULL);
+	}
+	return errors;
+}
+
+/* An x86-64 program meets no Jetson. */
+static void narrow_range(const fatbin_set *set, struct list *range)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < range->count; i++)
+		if (may_meet_gpu(set, range->items[i]))
+			range->items[kept++] = range->items[i];
+	range->count = kept;
+}
+
+/* Adds the report's "diff". Returns what the old release alone makes of the exit status. */
+static enum exit_status add_diff(const struct options *options, const fatbin_set *set,
+				 const struct list *gpus, json_t *report)
+{
+	struct finder old = finder_for(options, false);
+	enum exit_status status = EXIT_GOOD;
+	const struct fatbin_member *member;
+
+	old.keeps_members = false;
+	start_set(&old, gpus);
+	find_files(&old, &(struct list){ (void **)&options->diff, 1, 1 }, 0, NULL);
+	if (!has_own_code(old.set) && !has_own_code(set))
+		status = EXIT_UNKNOWN;
+	for (size_t i = 0; (member = fatbin_set_member(old.set, i)); i++) {
+		if (member->error || member->unopened)
+			complain("%s: %s", member->path, member->error ? member->error : member->advice);
+		status = member->error ? EXIT_TROUBLE : member->unopened && !status ? EXIT_UNKNOWN : status;
+	}
+	json_put(report, "diff",
+		 compare_releases((struct release){ options->diff, old.set },
+				  (struct release){ options->paths.items[0], set }, gpus,
+				  options->check_flags));
+	release_set(&old);
+	return status;
+}
+
+static void add_actions(const struct options *options, const fatbin_set *set,
+			const struct gpus *gpus, char **errors, json_t *report)
+{
+	struct gate gate = { options->required, options->exact, options->max_size,
+			     options->check_flags };
+
+	if (wants_sizes(options))
+		json_put(report, "sizes", measure_sizes(set, &gpus->range, options->check_flags));
+	if (has_gate(options))
+		json_put(report, "gate", check_gate(set, &gate, errors));
+	if (options->extract)
+		json_put(report, "extract", json_pack("{so}", "directory", json_text(options->extract)));
+	if (options->verify)
+		json_put(report, "verified", json_true());
+	if (options->describe || !has_input(options))
+		json_put(report, "describe",
+			 describe_machine((const struct fatbin_gpu *const *)gpus->judged.items,
+					  gpus->judged.count));
+}
+
+static json_t *start_report(const struct gpus *gpus, bool has_scanned)
+{
+	json_t *notes = json_array();
+
+	for (size_t i = 0; i < gpus->notes.count; i++)
+		json_array_append_new(notes, json_text(gpus->notes.items[i]));
+	return json_pack("{si ss si ss? so sb}", "schema", SCHEMA, "version", fatbin_version(),
+			 "exit_status", 0, "notice", gpus->notice, "notes", notes, "scanned",
+			 has_scanned);
+}
+
+static void render(const struct document *document, const struct options *options)
+{
+	if (options->json)
+		render_json(document);
+	else if (options->html)
+		render_html(document);
+	else
+		render_text(document,
+			    &(struct style){ options->verbose, options->all, options->no_deps });
+}
+
+enum exit_status inspect(const struct options *options, struct gpus *gpus,
+			 const struct watched *watched)
+{
+	struct demands demands = { options->gpu_sources.count > 0,
+				   (options->check_flags & FATBIN_CHECK_STRICT) != 0, EXIT_GOOD };
+	struct finder finder = finder_for(options, gpus->judged.count > 0);
+	struct document document = { 0 };
+	struct list answers = { 0 };
+	struct material material;
+	struct contents *contents;
+	enum exit_status status;
+	struct list errors;
+
+	start_set(&finder, gpus->judged.count ? &gpus->judged : &gpus->range);
+	document.root = start_report(gpus, find_files(&finder, &options->paths, options->pid, watched));
+	if (!demands.gpus_are_named)
+		narrow_range(finder.set, &gpus->range);
+	ask(finder.set, &gpus->judged, &answers);
+	errors = list_errors(finder.set, &answers);
+	contents = look_inside(finder.set, options, &gpus->judged, finder.jobs, (char **)errors.items);
+	add_actions(options, finder.set, gpus, (char **)errors.items, document.root);
+	if (options->diff)
+		demands.of_old_release = add_diff(options, finder.set, &gpus->range, document.root);
+	if (watched)
+		json_put(document.root, "run", describe_watched(watched, &gpus->judged));
+	material = (struct material){ finder.set, gpus,	   &answers, (char **)errors.items,
+				      contents,	  options, { 0 } };
+	compose(&material, &document);
+
+	status = has_input(options)   ? status_of(document.root, &demands)
+		 : !options->describe ? EXIT_TROUBLE
+		 : gpus->judged.count ? EXIT_GOOD
+				      : EXIT_UNKNOWN;
+	json_put(document.root, "exit_status",
+		 json_integer(watched ? watched->ending.exit_status : (uint32_t)status));
+	for (size_t i = 0; i < errors.count; i++)
+		if (errors.items[i])
+			complain("%s: %s", fatbin_set_member(finder.set, i)->path, (char *)errors.items[i]);
+	render(&document, options);
+	if (!has_input(options) && !options->describe)
+		complain(NO_INPUT);
+
+	json_decref(document.root);
+	list_clear(&material.listed, NULL);
+	free_contents(contents, errors.count);
+	list_clear(&errors, free);
+	list_clear(&answers, free_answer);
+	release_set(&finder);
+	return status;
+}

@@ -1,0 +1,36 @@
+/* The library's values as the report has them. */
+#ifndef FATINSPECT_VALUES_H
+#define FATINSPECT_VALUES_H
+
+#include <fatbin.h>
+
+#include "common/util.h"
+
+/* Arguments for "%u.%u". */
+#define DOTTED(cc) (unsigned)(cc) / 10, (unsigned)(cc) % 10
+#define DOTTED_CUDA(version) (unsigned)(version) / 1000, (unsigned)(version) % 1000 / 10
+
+/* A JSON string that is valid whatever the bytes are; null for NULL. */
+json_t *json_text(const char *text);
+json_t *json_texts(const char *const *texts);
+
+/* A figure, or null for the library's -1; and for its 0. */
+json_t *json_stated(int64_t figure);
+json_t *json_positive(uint64_t figure);
+
+json_t *json_cc(uint32_t cc);
+json_t *json_cuda(uint32_t version);
+json_t *json_verdict(enum fatbin_verdict verdict);
+json_t *json_remedies(const struct fatbin_remedy *const *remedies);
+json_t *json_caution(const struct fatbin_caution *caution);
+json_t *json_result(const struct fatbin_result *result);
+
+/* Appends a compute capability, unless it is there: several named GPUs may share one. */
+void json_add_cc(json_t *array, uint32_t cc);
+
+static inline void json_put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new_nocheck(object, key, value);
+}
+
+#endif
