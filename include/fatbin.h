@@ -1033,7 +1033,8 @@ typedef int fatbin_loss_visitor(const struct fatbin_member *before,
 
 /*
  * Compares two releases on a GPU. The options' "without" holds for after alone, less the libraries
- * that it needs, so a set can be compared with itself to learn what dropping a target would do. visit may be NULL.
+ * that it needs, so a set can be compared with itself to learn what dropping a target would do.
+ * visit may be NULL.
  */
 FATBIN_API enum fatbin_status
 fatbin_set_compare(const fatbin_set *before, const fatbin_set *after, const struct fatbin_gpu *gpu,

@@ -38,7 +38,8 @@ static fb_status choose_gpus(const struct fatbin_preflight_options *options,
 	return report->gpus.count
 		       ? FATBIN_OK
 		       : fb_fail(error, FATBIN_ERROR_ARGUMENT, "%s",
-				 *sentence ? sentence : "No GPU has the number that was asked for.");
+				 *sentence ? sentence
+					   : "No GPU has the number that was asked for.");
 }
 
 static void forget_answers(struct fb_report *report)
@@ -63,7 +64,8 @@ static fb_status judge(const struct fatbin_preflight_options *options, bool is_h
 	struct fatbin_set_options set_options = { .size = sizeof(set_options),
 						  .gpus = fb_as_list(&report->gpus),
 						  .flags = options->flags,
-						  .no_dependencies = is_hasty || options->module_path };
+						  .no_dependencies =
+							  is_hasty || options->module_path };
 	fb_status status = FATBIN_OK;
 
 	forget_answers(report);

@@ -34,9 +34,9 @@ static bool is_kernel_directory(const char *path)
 
 static void describe(const char *path, const struct stat *found, struct fb_disk_status *status)
 {
-	status->kind = S_ISREG(found->st_mode)					? FB_DISK_FILE
+	status->kind = S_ISREG(found->st_mode)				       ? FB_DISK_FILE
 		       : S_ISDIR(found->st_mode) && !is_kernel_directory(path) ? FB_DISK_DIRECTORY
-										: FB_DISK_SPECIAL;
+									       : FB_DISK_SPECIAL;
 	status->size = (uint64_t)found->st_size;
 	snprintf(status->identity, sizeof(status->identity), "%llx:%llx",
 		 (unsigned long long)found->st_dev, (unsigned long long)found->st_ino);

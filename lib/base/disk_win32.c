@@ -40,8 +40,8 @@ static void describe(HANDLE handle, struct fb_disk_status *status)
 	status->kind = FB_DISK_SPECIAL;
 	if (GetFileType(handle) != FILE_TYPE_DISK || !GetFileInformationByHandle(handle, &info))
 		return;
-	status->kind = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FB_DISK_DIRECTORY
-									: FB_DISK_FILE;
+	status->kind =
+		info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FB_DISK_DIRECTORY : FB_DISK_FILE;
 	status->size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
 	/* Some network drives give every file the same index. */
 	snprintf(status->identity, sizeof(status->identity), "%lx:%lx%08lx:%lx",

@@ -8,8 +8,9 @@
 const char *fb_optional_library(const char *file_name)
 {
 	static const char *const libraries[][2] = {
-		{ "cusparseLt", "PyTorch links cuSPARSELt on every GPU, and uses it only for sparse "
-				"matrices on the GPUs that it supports." },
+		{ "cusparseLt",
+		  "PyTorch links cuSPARSELt on every GPU, and uses it only for sparse "
+		  "matrices on the GPUs that it supports." },
 		{ "nvshmem_host", "PyTorch and JAX link NVSHMEM on every GPU, and use it only when "
 				  "several GPUs share memory." },
 		{ "torch_nvshmem", "PyTorch links it on every GPU, and uses it only when several "
@@ -22,7 +23,8 @@ const char *fb_optional_library(const char *file_name)
 	for (size_t i = 0; i < FB_COUNT(libraries); i++) {
 		const char *rest = fb_after_prefix(stem, libraries[i][0]);
 
-		if (rest && (!*rest || *rest == '.' || *rest == '-' || fb_after_prefix(rest, "64_")))
+		if (rest &&
+		    (!*rest || *rest == '.' || *rest == '-' || fb_after_prefix(rest, "64_")))
 			return libraries[i][1];
 	}
 	return NULL;

@@ -111,7 +111,8 @@ static const void *list_culprits(struct fb_answer *answer, const struct fb_scope
 {
 	static const enum fatbin_verdict order[] = { FATBIN_VERDICT_FAILS, FATBIN_VERDICT_PARTIAL,
 						     FATBIN_VERDICT_UNKNOWN };
-	const struct fb_sequence *members = scope ? &scope->members : &answer->weighing.set->members;
+	const struct fb_sequence *members =
+		scope ? &scope->members : &answer->weighing.set->members;
 	struct fb_list culprits = { 0 };
 
 	for (size_t k = 0; k < FB_COUNT(order); k++)
@@ -152,7 +153,8 @@ static void fill(struct fb_answer *answer, const struct fb_scope *scope, struct 
 	api->verdict = verdict_of(&answer->weighing, scope);
 	api->oldest_driver_cuda = oldest ? oldest->cuda : 0;
 	api->oldest_driver =
-		oldest ? fb_driver_name(answer->weighing.gpu, fb_has_windows_code(set), oldest) : NULL;
+		oldest ? fb_driver_name(answer->weighing.gpu, fb_has_windows_code(set), oldest)
+		       : NULL;
 	api->culprits = list_culprits(answer, scope);
 	api->remedies = answer->is_brief ? fb_list_items(&nothing)
 					 : fb_joint_remedies(answer, scope, api, oldest);

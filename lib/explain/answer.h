@@ -19,7 +19,7 @@ struct fb_answer {
 	bool is_brief;
 	/* By member. */
 	const struct fb_assessment **assessments;
-	const char **failures; /* why there is no assessment of a file */
+	const char **failures;	    /* why there is no assessment of a file */
 	const fb_member **siblings; /* an alternative that loads */
 	struct fatbin_file_answer *files;
 	/* By scope. */
@@ -34,7 +34,8 @@ struct fb_answer {
 const struct fb_list *fb_installs_for(struct fb_answer *answer, const struct fb_scope *scope);
 
 /* What the set knows to help a member that does not load or is missing. */
-void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, struct fb_list *list);
+void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member,
+			    struct fb_list *list);
 
 /* For the culprits of the set or of one of its packages together. */
 const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,

@@ -4,7 +4,8 @@
 
 /* The name of the member that the evidence is about stands between the two halves. */
 static const char *const sentences[][2] = {
-	[FB_EVIDENCE_LINK_INPUT] = { "It is an input for the linker, and is never loaded as it is." },
+	[FB_EVIDENCE_LINK_INPUT] = { "It is an input for the linker, and is never loaded as it "
+				     "is." },
 	[FB_EVIDENCE_IR_ONLY] = { "It holds only link-time IR, which a linker takes and the driver "
 				  "does not." },
 	[FB_EVIDENCE_AMONG_SOURCES] = { "It lies among CUDA source files, as material for a "

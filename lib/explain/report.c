@@ -7,10 +7,12 @@ static const struct fatbin_file_answer *find_example(const struct fatbin_answer 
 {
 	const struct fatbin_file_answer *example = answer->culprits[0];
 
-	for (size_t i = 0; !answer->culprits[0] && fb_loads(answer->verdict) && answer->files[i]; i++)
-		if (answer->files[i]->counts && answer->files[i]->result->verdict == answer->verdict &&
-		    (!example || answer->files[i]->member->file->info.size >
-					 example->member->file->info.size))
+	for (size_t i = 0; !answer->culprits[0] && fb_loads(answer->verdict) && answer->files[i];
+	     i++)
+		if (answer->files[i]->counts &&
+		    answer->files[i]->result->verdict == answer->verdict &&
+		    (!example ||
+		     answer->files[i]->member->file->info.size > example->member->file->info.size))
 			example = answer->files[i];
 	return example;
 }
@@ -18,7 +20,8 @@ static const struct fatbin_file_answer *find_example(const struct fatbin_answer 
 static void say_remedies(const struct fatbin_remedy *const *remedies, struct fb_text *text)
 {
 	for (; *remedies; remedies++) {
-		if ((*remedies)->kind == FATBIN_REMEDY_REBUILD || (*remedies)->kind == FATBIN_REMEDY_EDIT)
+		if ((*remedies)->kind == FATBIN_REMEDY_REBUILD ||
+		    (*remedies)->kind == FATBIN_REMEDY_EDIT)
 			continue;
 		fb_text_add(text, " %s", (*remedies)->text);
 		if ((*remedies)->command)
@@ -26,8 +29,8 @@ static void say_remedies(const struct fatbin_remedy *const *remedies, struct fb_
 	}
 }
 
-static void say_example(const struct fatbin_answer *answer, const struct fatbin_file_answer *example,
-			struct fb_text *text)
+static void say_example(const struct fatbin_answer *answer,
+			const struct fatbin_file_answer *example, struct fb_text *text)
 {
 	static const char *const phrases[] = {
 		[FATBIN_VERDICT_UNKNOWN] = "may be able to use this GPU",
@@ -37,8 +40,8 @@ static void say_example(const struct fatbin_answer *answer, const struct fatbin_
 	};
 	const struct fatbin_advice *advice;
 
-	fb_text_add(text, "%s %s. %s", fb_base_name(example->member->path), phrases[answer->verdict],
-		    example->result->reason);
+	fb_text_add(text, "%s %s. %s", fb_base_name(example->member->path),
+		    phrases[answer->verdict], example->result->reason);
 	say_remedies(answer->remedies, text);
 	for (size_t i = 0; (advice = fatbin_result_advice(example->result, i)); i++)
 		if (advice->kind == FATBIN_ADVICE_NOTE)
@@ -59,7 +62,8 @@ static void describe(struct fb_store *store, const struct fatbin_answer *answer,
 	else if (!example)
 		fb_text_add(&text, "no GPU code was found in this program.");
 	else if (example->result->cause == FATBIN_CAUSE_UNREADABLE)
-		fb_text_add(&text, "the check could not tell whether the GPU code loads (module %s: %s).",
+		fb_text_add(&text,
+			    "the check could not tell whether the GPU code loads (module %s: %s).",
 			    example->member->path, example->result->reason);
 	else if (answer->verdict == FATBIN_VERDICT_NATIVE)
 		fb_text_add(&text, "the GPU code loads.");
@@ -92,7 +96,8 @@ void fb_word_report(struct fb_report *report, const char *why_skipped)
 		fb_list_add(store, &report->entries, entry);
 		fb_text_add(&lines, "%s%s", i ? "\n" : "", entry->message ? entry->message : "");
 		/* The report's verdict is that of the GPU that fares best. */
-		if (!i || fatbin_verdict_worse(entry->verdict, report->api.verdict) != entry->verdict)
+		if (!i ||
+		    fatbin_verdict_worse(entry->verdict, report->api.verdict) != entry->verdict)
 			report->api.verdict = entry->verdict;
 	}
 	/* Its parts are printable, and its line ends are meant. */

@@ -48,18 +48,20 @@ static void caution_optional(struct fb_answer *answer, const fb_member *head, si
 	struct fb_text text = { 0 };
 
 	if (files > 1)
-		fb_text_add(&text,
-			    "%llu files have no code for this GPU, or lack a library. They are taken "
-			    "to be optional, and fail if they are used here.",
-			    (unsigned long long)files);
+		fb_text_add(
+			&text,
+			"%llu files have no code for this GPU, or lack a library. They are taken "
+			"to be optional, and fail if they are used here.",
+			(unsigned long long)files);
 	else if (missing)
 		fb_text_add(&text, "%s needs %s, which was not found. It is taken to be optional.",
 			    fb_name_of(head), fb_name_of(missing));
 	else
-		fb_text_add(&text,
-			    "%s %s no code for this GPU. It is taken to be optional, and fails if it "
-			    "is used here.",
-			    fb_name_of(head), is_in_doubt ? "may have" : "has");
+		fb_text_add(
+			&text,
+			"%s %s no code for this GPU. It is taken to be optional, and fails if it "
+			"is used here.",
+			fb_name_of(head), is_in_doubt ? "may have" : "has");
 	fb_add_remedies(&answer->store, &remedies,
 			missing ? answer->files[missing->api.index].result->remedies
 				: fb_list_items(fb_installs_for(answer, head->scope)));
@@ -114,10 +116,11 @@ static void caution_host(struct fb_answer *answer)
 	fb_text_add(&text, "%s", fb_name_of(example));
 	if (count > 1)
 		fb_text_add(&text, " and %llu more", (unsigned long long)count - 1);
-	fb_text_add(&text,
-		    " %s built for x86-64 processors. This GPU's computer has an Arm processor, which "
-		    "cannot run that.",
-		    count > 1 ? "are" : "is");
+	fb_text_add(
+		&text,
+		" %s built for x86-64 processors. This GPU's computer has an Arm processor, which "
+		"cannot run that.",
+		count > 1 ? "are" : "is");
 	fb_add_remedy(&answer->store, &remedies, &remedy);
 	fb_add_set_caution(answer, FATBIN_CAUTION_HOST, example, count, &text, &remedies);
 }
@@ -129,7 +132,8 @@ void fb_find_cautions(struct fb_answer *answer)
 	caution_host(answer);
 	fb_add_compiler_cautions(answer);
 	for (size_t i = 0; i < set->members.count; i++)
-		for (const struct fatbin_caution *const *caution = answer->files[i].result->cautions;
+		for (const struct fatbin_caution *const *caution =
+			     answer->files[i].result->cautions;
 		     answer->files[i].counts && *caution; caution++)
 			add_caution(answer, *caution, set->members.items[i], 1);
 	for (size_t i = 0; i < set->scopes.count; i++)

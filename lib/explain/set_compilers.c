@@ -19,8 +19,8 @@ static int error_of(enum fb_misfit misfit)
 static void say_misfit(const fb_member *compiler, enum fb_misfit misfit,
 		       const struct fatbin_gpu *gpu, struct fb_text *text)
 {
-	fb_text_add(text, "Kernels are compiled at run time by %s %u.%u, ", name_of_compiler(compiler),
-		    FB_DOTTED_CUDA(compiler->compiler_version));
+	fb_text_add(text, "Kernels are compiled at run time by %s %u.%u, ",
+		    name_of_compiler(compiler), FB_DOTTED_CUDA(compiler->compiler_version));
 	if (misfit == FB_MISFIT_PREDATES_GPU)
 		fb_text_add(text, "which is older than this GPU and cannot compile for it.");
 	else if (misfit == FB_MISFIT_DROPPED_GPU)
@@ -57,8 +57,9 @@ static void add_remedies(struct fb_answer *answer, const fb_member *compiler, en
 		fb_text_add(&text, "%u.x", gpu->driver_cuda / 1000);
 	else
 		fb_text_add(&text, "%u.%u or earlier",
-			    FB_DOTTED_CUDA(misfit == FB_MISFIT_DROPPED_GPU ? architecture->last_toolkit
-									   : gpu->driver_cuda));
+			    FB_DOTTED_CUDA(misfit == FB_MISFIT_DROPPED_GPU
+						   ? architecture->last_toolkit
+						   : gpu->driver_cuda));
 	fb_text_add(&text, ", or a release of the package that brings it.");
 	fb_add_worded_remedy(&answer->store, list,
 			     (struct fatbin_remedy){ .kind = FATBIN_REMEDY_INSTALL }, &text);
@@ -77,8 +78,9 @@ fb_status fb_explain_compiler(struct fb_answer *answer, const fb_member *user,
 	say_misfit(compiler, misfit, gpu, &text);
 	reason = fb_store_text(&answer->store, &text);
 	add_remedies(answer, compiler, misfit, &remedies);
-	return reason ? fb_explain_cause(FATBIN_VERDICT_FAILS, FATBIN_CAUSE_COMPILER, error_of(misfit),
-					 reason, fb_list_items(&remedies), result, error)
+	return reason ? fb_explain_cause(FATBIN_VERDICT_FAILS, FATBIN_CAUSE_COMPILER,
+					 error_of(misfit), reason, fb_list_items(&remedies), result,
+					 error)
 		      : fb_no_memory(error);
 }
 

@@ -13,7 +13,8 @@ static void say_package(const struct fb_scope *scope, struct fb_text *text)
 
 static void add_note(struct fb_answer *answer, struct fb_list *notes, struct fb_text *text)
 {
-	const char *note = text->length || text->failed ? fb_store_text(&answer->store, text) : NULL;
+	const char *note =
+		text->length || text->failed ? fb_store_text(&answer->store, text) : NULL;
 
 	for (size_t i = 0; note && i < notes->count; i++)
 		if (strcmp(notes->items[i], note) == 0)
@@ -34,7 +35,8 @@ static void say_nature(const struct fb_scope *scope, struct fb_text *text)
 	static const char *const phrases[] = {
 		[FATBIN_NATURE_COMPILES] = "compiles its kernels at run time, so there are none to "
 					   "check beforehand",
-		[FATBIN_NATURE_CPU_ONLY] = "is a CPU-only build: it has no CUDA code, and uses no GPU",
+		[FATBIN_NATURE_CPU_ONLY] =
+			"is a CPU-only build: it has no CUDA code, and uses no GPU",
 		[FATBIN_NATURE_ROCM] = "is built for AMD's GPUs (ROCm), not for NVIDIA's",
 	};
 
@@ -69,14 +71,16 @@ static void say_choice(const struct fb_answer *answer, const struct fb_scope *sc
 		    !fb_standing_of(weighing, chosen)->counts)
 			continue;
 		for (size_t k = 0; k < part->heads.count; k++)
-			failing += fb_blocks(fb_standing_of(weighing, part->heads.items[k])->verdict);
+			failing +=
+				fb_blocks(fb_standing_of(weighing, part->heads.items[k])->verdict);
 		if (!failing || failing == part->heads.count)
 			continue;
 		fb_text_add(text, "Of %llu builds of the same code, %s %s.",
 			    (unsigned long long)part->heads.count, fb_inner_path(chosen),
-			    part->is_told ? "goes with the CUDA that is installed, and is the one judged"
-					  : "is one that loads on this GPU; the program has to "
-					    "choose such a one");
+			    part->is_told
+				    ? "goes with the CUDA that is installed, and is the one judged"
+				    : "is one that loads on this GPU; the program has to "
+				      "choose such a one");
 		return;
 	}
 }

@@ -78,11 +78,12 @@ static void add_sibling(struct fb_store *store, struct fb_list *list, const fb_m
 	bool is_namesake = strcmp(fb_name_of(sibling), fb_name_of(member)) == 0;
 	struct fb_text text = { 0 };
 
-	fb_text_add(&text, "Have the program load %s instead, which is a build of the same code "
-			   "that loads on this GPU.",
+	fb_text_add(&text,
+		    "Have the program load %s instead, which is a build of the same code "
+		    "that loads on this GPU.",
 		    is_namesake ? fb_inner_path(sibling) : fb_name_of(sibling));
-	fb_add_worded_remedy(store, list, (struct fatbin_remedy){ .kind = FATBIN_REMEDY_OTHER_BUILD },
-			     &text);
+	fb_add_worded_remedy(store, list,
+			     (struct fatbin_remedy){ .kind = FATBIN_REMEDY_OTHER_BUILD }, &text);
 }
 
 void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, struct fb_list *list)
@@ -92,7 +93,8 @@ void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, s
 		.text = "Install it, or put its directory on the library path (LD_LIBRARY_PATH, or "
 			"PATH on Windows).",
 	};
-	const fb_member *user = member->api.missing ? (const fb_member *)member->api.needed_by : NULL;
+	const fb_member *user =
+		member->api.missing ? (const fb_member *)member->api.needed_by : NULL;
 	const fb_member *sibling = answer->siblings[member->api.index];
 	struct collector collector = { &answer->store, list };
 
@@ -103,11 +105,12 @@ void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, s
 	if (!member->api.missing)
 		fb_add_remedies(&answer->store, list,
 				fb_list_items(fb_installs_for(answer, member->scope)));
-	if (!list->count &&
-	    fb_suggest_library(member->file && member->file->library_name ? member->file->library_name
-									  : fb_name_of(member),
-			       member->api.missing, installed_as(answer, (user ? user : member)->scope),
-			       answer->weighing.gpu, collect, &collector, NULL))
+	if (!list->count && fb_suggest_library(member->file && member->file->library_name
+						       ? member->file->library_name
+						       : fb_name_of(member),
+					       member->api.missing,
+					       installed_as(answer, (user ? user : member)->scope),
+					       answer->weighing.gpu, collect, &collector, NULL))
 		answer->store.exhausted = true;
 	if (member->api.missing && !list->count)
 		fb_add_remedy(&answer->store, list, &find);
@@ -131,7 +134,8 @@ static bool loads_on(struct fb_answer *answer, const struct fb_scope *scope,
 		     const struct fatbin_gpu *gpu)
 {
 	struct fb_weighing other;
-	fb_status status = fb_weigh(answer->weighing.set, gpu, &answer->weighing.options, &other, NULL);
+	fb_status status =
+		fb_weigh(answer->weighing.set, gpu, &answer->weighing.options, &other, NULL);
 	bool loads =
 		!status && fb_loads(scope ? other.scope_verdicts[scope->position] : other.verdict);
 
@@ -145,8 +149,8 @@ static uint32_t highest_driver(const struct fatbin_file_answer *const *culprits)
 	uint32_t highest = 0;
 
 	for (; *culprits; culprits++)
-		for (const struct fatbin_remedy *const *remedy = (*culprits)->result->remedies; *remedy;
-		     remedy++)
+		for (const struct fatbin_remedy *const *remedy = (*culprits)->result->remedies;
+		     *remedy; remedy++)
 			if (is_about_driver(*remedy) && (*remedy)->driver_cuda > highest)
 				highest = (*remedy)->driver_cuda;
 	return highest;
@@ -189,7 +193,8 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 	struct fb_list list = { 0 };
 
 	if (driver_mends_all)
-		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set), oldest);
+		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set),
+				       oldest);
 	for (size_t i = 0; part->culprits[i] && i < MAX_CULPRITS_ADVISED; i++) {
 		const struct fb_assessment *assessment =
 			answer->assessments[part->culprits[i]->member->index];

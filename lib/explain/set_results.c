@@ -3,15 +3,16 @@
 #include "set/compilers.h"
 
 static fb_status explain_missing(struct fb_answer *answer, const fb_member *member,
-				 const struct fb_list *remedies, const struct fatbin_result **result,
-				 struct fatbin_error *error)
+				 const struct fb_list *remedies,
+				 const struct fatbin_result **result, struct fatbin_error *error)
 {
 	struct fb_text text = { 0 };
 	const char *reason;
 
 	fb_text_add(&text, "This CUDA library was not found, so its code could not be checked.");
 	if (member->other_version)
-		fb_text_add(&text, " %s is there, but another major version cannot stand in for it.",
+		fb_text_add(&text,
+			    " %s is there, but another major version cannot stand in for it.",
 			    fb_name_of(member->other_version));
 	reason = fb_store_text(&answer->store, &text);
 	return reason ? fb_explain_cause(FATBIN_VERDICT_UNKNOWN, FATBIN_CAUSE_LIBRARY_MISSING,

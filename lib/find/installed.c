@@ -194,8 +194,8 @@ void fb_visit_listed(const char *listing_path, const char *text, fb_listed_visit
 		length = strcspn(text, ends);
 		used = length;
 		/* A line of RECORD ends with a hash and a size. */
-		for (int commas = 0; listing == FB_LISTING_PIP && text[length] != '"' && used &&
-				     commas < 2;)
+		for (int commas = 0;
+		     listing == FB_LISTING_PIP && text[length] != '"' && used && commas < 2;)
 			commas += text[--used] == ',';
 		if (!used || base + strlen("usr/") + used >= sizeof(path))
 			continue;

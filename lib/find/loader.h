@@ -9,9 +9,9 @@
 struct fb_directory {
 	const char *path;
 	bool exists;
-	size_t last_search;	    /* so that one search tries it once */
+	size_t last_search;	     /* so that one search tries it once */
 	struct fb_sequence variants; /* of glibc-hwcaps, which come before it */
-	struct fb_map listing;	    /* for DLLs: from a name in lower case to its path */
+	struct fb_map listing;	     /* for DLLs: from a name in lower case to its path */
 	bool is_listed;
 	bool has_sought_variants;
 	struct fb_sequence python_directories; /* if it is a site-packages */
@@ -46,8 +46,8 @@ enum fb_place {
 };
 
 /* Sets *taken if the loader would stop at this path. */
-typedef fb_status fb_candidate_visitor(const char *path, enum fb_place place, void *context, bool *taken,
-				       struct fatbin_error *error);
+typedef fb_status fb_candidate_visitor(const char *path, enum fb_place place, void *context,
+				       bool *taken, struct fatbin_error *error);
 
 struct fb_search {
 	struct fb_loader *loader;

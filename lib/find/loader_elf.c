@@ -26,9 +26,7 @@ static size_t token_length(const char *text, const char *name)
 
 static const char *platform_of(const struct fb_importer *owner)
 {
-	return fb_is_x86_64(owner->info)  ? "x86_64"
-	       : fb_is_arm_64(owner->info) ? "aarch64"
-					  : "";
+	return fb_is_x86_64(owner->info) ? "x86_64" : fb_is_arm_64(owner->info) ? "aarch64" : "";
 }
 
 /* What $LIB means depends on the distribution, so a text that has it stands for several paths. */
@@ -110,13 +108,13 @@ static fb_status seek_variants(struct fb_loader *loader, struct fb_directory *di
 			       &variants, error));
 	for (unsigned level = variants->exists ? fb_disk_processor_level() : 0; level > 1; level--)
 		FB_TRY(fb_add_directory(
-			loader, fb_pool_format(&loader->pool, "%s/x86-64-v%u", variants->path, level),
+			loader,
+			fb_pool_format(&loader->pool, "%s/x86-64-v%u", variants->path, level),
 			&directory->variants, error));
 	return FATBIN_OK;
 }
 
-static fb_status try_in(struct fb_search *search, const char *directory,
-			struct fatbin_error *error)
+static fb_status try_in(struct fb_search *search, const char *directory, struct fatbin_error *error)
 {
 	char path[2 * MAX_PATH_LENGTH];
 
@@ -177,7 +175,8 @@ fb_status fb_search_elf(struct fb_search *search, struct fb_importer *importer,
 	if (strchr(name, '/') || fb_disk_is_remote(name)) {
 		for (size_t i = 0; !search->found && i < count_readings(name); i++) {
 			expand(name, importer, i, path);
-			FB_TRY(search->visit(path, FB_PLACE_OWN, search->context, &search->found, error));
+			FB_TRY(search->visit(path, FB_PLACE_OWN, search->context, &search->found,
+					     error));
 		}
 		return FATBIN_OK;
 	}

@@ -55,8 +55,7 @@ static fb_status try_in(struct fb_search *search, const char *lower, const char 
 	if (!directory->is_listed)
 		FB_TRY(list(&search->loader->pool, directory, error));
 	path = fb_map_get(&directory->listing, lower);
-	return path ? search->visit(path, search->place, search->context, &search->found,
-				    error)
+	return path ? search->visit(path, search->place, search->context, &search->found, error)
 		    : FATBIN_OK;
 }
 

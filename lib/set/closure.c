@@ -106,10 +106,9 @@ static fb_status read_library(struct fb_linker *linker, const char *path, const 
 	const char *directory = real_directory(&linker->pool, path);
 	bool format_is_unknown;
 
-	FB_TRY(add_needed(set,
-			  directory ? fb_path_join(&linker->pool, directory, fb_base_name(path))
-				    : NULL,
-			  library, error));
+	FB_TRY(add_needed(
+		set, directory ? fb_path_join(&linker->pool, directory, fb_base_name(path)) : NULL,
+		library, error));
 	(*library)->open_path = (*library)->api.path;
 	FB_TRY(fb_open_member(set, *library, &format_is_unknown, error));
 	return fb_map_put(&set->by_identity, fb_pool_string(&set->pool, identity), *library, error);
@@ -138,7 +137,8 @@ static fb_status look_at(struct fb_linker *linker, const char *path, struct sigh
 	(*sighting)->member = fb_map_get(&linker->set->by_identity, status.identity);
 	if (!(*sighting)->member)
 		FB_TRY(read_library(linker, path, status.identity, &(*sighting)->member, error));
-	return fb_map_put(&linker->looked_at, fb_pool_string(&linker->pool, path), *sighting, error);
+	return fb_map_put(&linker->looked_at, fb_pool_string(&linker->pool, path), *sighting,
+			  error);
 }
 
 static fb_status add_node(struct closure *closure, fb_member *member, const char *origin,
@@ -273,7 +273,8 @@ fb_status fb_follow_imports(struct fb_linker *linker, fb_member *member,
 	fb_status status = walk(&closure, only, &cause);
 
 	for (size_t i = 0; i < closure.nodes.count; i++)
-		fb_sequence_free(&((struct node *)closure.nodes.items[i])->importer.own_directories);
+		fb_sequence_free(
+			&((struct node *)closure.nodes.items[i])->importer.own_directories);
 	fb_sequence_free(&closure.nodes);
 	fb_map_free(&closure.names);
 	fb_pool_free(&closure.pool);

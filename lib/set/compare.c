@@ -31,8 +31,8 @@ static fb_status key_of(const fb_member *member, enum likeness likeness, struct 
 	path = likeness == BOTH_NAMED  ? ""
 	       : likeness == SAME_PATH ? path
 				       : fb_without_versions(path, pool);
-	*key = path ? fb_pool_format(pool, "%s:%s", member->api.platform ? member->api.platform : "",
-				     path)
+	*key = path ? fb_pool_format(pool, "%s:%s",
+				     member->api.platform ? member->api.platform : "", path)
 		    : NULL;
 	return *key ? FATBIN_OK : fb_no_memory(error);
 }
@@ -49,7 +49,8 @@ static fb_status pair_by(struct comparison *comparison, enum likeness likeness,
 		FB_TRY(key_of(before->items[i], likeness, &comparison->pool, &key, error));
 		if (key && !comparison->is_paired[i])
 			FB_TRY(fb_map_put(by_key, key,
-					  fb_map_get(by_key, key) ? by_key : before->items[i], error));
+					  fb_map_get(by_key, key) ? by_key : before->items[i],
+					  error));
 	}
 	for (size_t i = 0; i < after->count; i++) {
 		const fb_member *old;
@@ -70,7 +71,8 @@ static fb_status pair_files(struct comparison *comparison, struct fatbin_error *
 	const fatbin_set *after = comparison->after.set;
 	fb_status status = FATBIN_OK;
 
-	comparison->is_paired = fb_pool_alloc(&comparison->pool, before->members.count * sizeof(bool));
+	comparison->is_paired =
+		fb_pool_alloc(&comparison->pool, before->members.count * sizeof(bool));
 	comparison->predecessors =
 		fb_pool_alloc(&comparison->pool, after->members.count * sizeof(void *));
 	if (!comparison->is_paired || !comparison->predecessors)
@@ -132,7 +134,8 @@ static fb_status loses_units(const struct comparison *comparison, const fb_membe
 	bool target_is_gone;
 	bool target_is_new;
 
-	FB_TRY(fb_ask(old->file, comparison->before.gpu, &comparison->before.options, &before, error));
+	FB_TRY(fb_ask(old->file, comparison->before.gpu, &comparison->before.options, &before,
+		      error));
 	FB_TRY(fb_ask(new->file, comparison->after.gpu, &options, &after, error));
 	*is_lost = count_loading(&after, &before, &target_is_new) <
 			   count_loading(&before, &after, &target_is_gone) &&
@@ -150,7 +153,8 @@ static bool is_worse(enum fatbin_verdict old, enum fatbin_verdict new)
 static bool has_new_code(const struct comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->after.set->members.count; i++)
-		if (!comparison->predecessors[i] && fb_loads(comparison->after.standings[i].verdict))
+		if (!comparison->predecessors[i] &&
+		    fb_loads(comparison->after.standings[i].verdict))
 			return true;
 	return false;
 }
@@ -174,7 +178,8 @@ static fb_status find_losses(const struct comparison *comparison, fatbin_loss_vi
 		before = fb_standing_of(&comparison->before, old)->verdict;
 		if (before != FATBIN_VERDICT_PARTIAL && !fb_loads(before))
 			continue;
-		is_lost = is_worse(before, after) || (after == FATBIN_VERDICT_NONE && !may_have_moved);
+		is_lost = is_worse(before, after) ||
+			  (after == FATBIN_VERDICT_NONE && !may_have_moved);
 		if (!is_lost && (fb_loads(after) || after == FATBIN_VERDICT_PARTIAL))
 			FB_TRY(loses_units(comparison, old, new, &is_lost, error));
 		*any |= is_lost;

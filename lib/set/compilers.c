@@ -58,12 +58,14 @@ enum fb_misfit fb_compiler_misfit(const fb_member *compiler, const fb_member *us
 const fb_member *fb_failing_compiler(const fb_member *user, uint32_t cc, uint32_t driver)
 {
 	/* Beside other device code, compiling may be a feature that is never used. */
-	if (!user->file || !user->file->traits.compiler_use || user->scope->api.nature != FATBIN_NATURE_COMPILES)
+	if (!user->file || !user->file->traits.compiler_use ||
+	    user->scope->api.nature != FATBIN_NATURE_COMPILES)
 		return NULL;
 	for (size_t i = 0; i < user->links.count; i++) {
 		const fb_member *compiler = user->links.items[i];
 		enum fb_misfit misfit =
-			fb_is_compiler(compiler) && compiler->file->traits.compiler == FB_COMPILER_NVRTC
+			fb_is_compiler(compiler) &&
+					compiler->file->traits.compiler == FB_COMPILER_NVRTC
 				? fb_compiler_misfit(compiler, user, cc, driver)
 				: FB_MISFIT_NONE;
 

@@ -22,7 +22,8 @@ static fb_status note_sources(fatbin_set *set, struct fb_map *directories, struc
 			continue;
 		if (member->scope && !fb_path_below(fb_inner_path(member), sample_directories))
 			member->scope->has_cuda_sources = true;
-		FB_TRY(fb_map_put(directories, fb_path_directory(pool, member->key), member, error));
+		FB_TRY(fb_map_put(directories, fb_path_directory(pool, member->key), member,
+				  error));
 	}
 	return FATBIN_OK;
 }

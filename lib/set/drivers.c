@@ -25,7 +25,8 @@ bool fb_has_windows_code(const fatbin_set *set)
 {
 	for (size_t i = 0; i < set->members.count; i++)
 		if (fb_member_at(&set->members, i)->file &&
-(fb_has_code(set->members.items[i]) || fb_member_at(&set->members, i)->file->info.runtime))
+		    (fb_has_code(set->members.items[i]) ||
+		     fb_member_at(&set->members, i)->file->info.runtime))
 			return fb_member_at(&set->members, i)->file->windows;
 	return false;
 }

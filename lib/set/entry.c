@@ -29,8 +29,9 @@ const char *fb_damage_of(const char *path, const void *start, size_t size)
 	const char *name = fb_path_name(path);
 	bool may_be_empty = fb_has_any_ending(name, ".a .lib .o .obj .ptx ");
 
-	return is_named_like_library(name) || (may_be_empty && size) ? fatbin_placeholder(start, size)
-								      : NULL;
+	return is_named_like_library(name) || (may_be_empty && size)
+		       ? fatbin_placeholder(start, size)
+		       : NULL;
 }
 
 enum fatbin_want fatbin_set_wants(const fatbin_set *set, const char *path, const void *start,
@@ -110,7 +111,8 @@ static fb_status prepare(const fatbin_set *set, fb_member *member, struct fatbin
 	for (size_t i = 0; i < set->gpus.count; i++) {
 		/* A brief question is cheap to ask again, once it has read what it needs. */
 		if (options.flags & FATBIN_CHECK_BRIEF) {
-			FB_TRY(fb_ask(member->file, set->gpus.items[i], &options, &question, error));
+			FB_TRY(fb_ask(member->file, set->gpus.items[i], &options, &question,
+				      error));
 			FB_TRY(fb_judge(&question, &judgement, error));
 			continue;
 		}
@@ -188,8 +190,8 @@ static fb_status fill_entry(const fatbin_set *set, const struct fatbin_entry_opt
 }
 
 enum fatbin_status fatbin_entry_new(const fatbin_set *set,
-				    const struct fatbin_entry_options *options, fatbin_entry **entry,
-				    struct fatbin_error *error)
+				    const struct fatbin_entry_options *options,
+				    fatbin_entry **entry, struct fatbin_error *error)
 {
 	struct fatbin_entry_options own = { 0 };
 	fb_status status = fb_copy_options(&own, sizeof(own), options, error);

@@ -60,8 +60,9 @@ static fb_status add_directory(struct gathering *gathering, const char *path, si
 			       struct fatbin_error *error)
 {
 	fatbin_set *set = gathering->set;
-	struct fb_tree_walk walk = { &gathering->pool,	   &gathering->entered, set->options.excludes,
-				     set->options.context, add_sighting,	gathering };
+	struct fb_tree_walk walk = { &gathering->pool,	    &gathering->entered,
+				     set->options.excludes, set->options.context,
+				     add_sighting,	    gathering };
 	char *key = fb_disk_real_path(&gathering->pool, path);
 	struct fb_root *root;
 
@@ -191,7 +192,8 @@ static fb_status choose(struct gathering *gathering, struct fatbin_error *error)
 
 	for (size_t i = 0; !status && i < gathering->candidates.count; i++) {
 		struct candidate *candidate = gathering->candidates.items[i];
-		const char *identity = *candidate->identity ? candidate->identity : candidate->api.path;
+		const char *identity =
+			*candidate->identity ? candidate->identity : candidate->api.path;
 		char *key;
 
 		if ((!candidate->want && !candidate->may_be_package && !candidate->error) ||
@@ -237,7 +239,8 @@ static fb_status read_own(const fatbin_set *set, struct candidate *candidate, fb
 	FB_TRY(fb_open_member(set, member, &format_is_unknown, NULL));
 	if (format_is_unknown && candidate->placeholder)
 		return fb_fail_member(member, candidate->placeholder, NULL);
-	/* Text can start like a program, and just-in-time compilers map files that are no modules. */
+	/* Text can start like a program, and just-in-time compilers map files that are no modules.
+	 */
 	member->is_hidden = format_is_unknown && !candidate->api.named;
 	return FATBIN_OK;
 }

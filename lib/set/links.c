@@ -46,7 +46,8 @@ static fb_status add_member(struct index *index, fb_member *member, struct fatbi
 	    (info && info->format != FATBIN_FORMAT_ELF && info->format != FATBIN_FORMAT_PE))
 		return FATBIN_OK;
 	FB_TRY(add_name(index, fb_pool_lower(&index->pool, name), member, error));
-	if (info && info->soname && info->format == FATBIN_FORMAT_ELF && !fb_same(info->soname, name))
+	if (info && info->soname && info->format == FATBIN_FORMAT_ELF &&
+	    !fb_same(info->soname, name))
 		FB_TRY(add_name(index, fb_pool_lower(&index->pool, info->soname), member, error));
 	return add_name(index, family_of(&index->pool, name), member, error);
 }

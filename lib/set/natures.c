@@ -11,7 +11,8 @@ const char *fatbin_package_kind_name(enum fatbin_package_kind kind)
 
 const char *fatbin_nature_name(enum fatbin_nature nature)
 {
-	static const char *const names[] = { "host", "device-code", "compiles", "cpu-only", "rocm" };
+	static const char *const names[] = { "host", "device-code", "compiles", "cpu-only",
+					     "rocm" };
 
 	return (size_t)nature < FB_COUNT(names) ? names[nature] : "unknown";
 }

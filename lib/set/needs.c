@@ -17,7 +17,8 @@ static fb_status add_optional(fatbin_set *set, fb_member *member, enum fb_eviden
 
 static bool is_guarded(const fb_member *member)
 {
-	return member->api.origin != FATBIN_ORIGIN_NAMED && fb_has_code(member) && !member->evidence &&
+	return member->api.origin != FATBIN_ORIGIN_NAMED && fb_has_code(member) &&
+	       !member->evidence &&
 	       (fb_optional_library(fb_path_name(member->api.path)) || fb_is_guarded(member->file));
 }
 
@@ -33,7 +34,8 @@ static fb_status mark_guarded(fatbin_set *set, struct fatbin_error *error)
 	}
 	for (size_t i = 0; has_other_code && i < set->members.count; i++)
 		if (is_guarded(set->members.items[i]))
-			FB_TRY(add_optional(set, set->members.items[i], FB_EVIDENCE_GUARDED, error));
+			FB_TRY(add_optional(set, set->members.items[i], FB_EVIDENCE_GUARDED,
+					    error));
 	return FATBIN_OK;
 }
 
@@ -77,7 +79,8 @@ static fb_status collect_links(const fatbin_set *set, fb_member *start, struct f
 	return FATBIN_OK;
 }
 
-/* A package's binding to a library that is not installed is an extra, as ONNX Runtime's TensorRT. */
+/* A package's binding to a library that is not installed is an extra, as ONNX Runtime's TensorRT.
+ */
 static fb_status mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequence *reached,
 				  struct fatbin_error *error)
 {
@@ -96,7 +99,8 @@ static fb_status mark_host_module(fatbin_set *set, fb_member *member, struct fb_
 			return FATBIN_OK;
 		lacks_library |= library->api.missing != 0;
 	}
-	return lacks_library ? add_optional(set, member, FB_EVIDENCE_HOST_MODULE, error) : FATBIN_OK;
+	return lacks_library ? add_optional(set, member, FB_EVIDENCE_HOST_MODULE, error)
+			     : FATBIN_OK;
 }
 
 /* Whatever the core links is core, however narrow it is. */

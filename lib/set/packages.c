@@ -32,9 +32,10 @@ static fb_status add_scope(fatbin_set *set, const struct fb_package_name *packag
 	*scope = path ? fb_pool_alloc(&set->pool, sizeof(**scope)) : NULL;
 	FB_TRY(fb_append(&set->scopes, *scope, error));
 	(*scope)->position = set->scopes.count - 1;
-	(*scope)->api = (struct fatbin_package){
-		.name = package->name, .version = package->version, .path = path, .kind = package->kind
-	};
+	(*scope)->api = (struct fatbin_package){ .name = package->name,
+						 .version = package->version,
+						 .path = path,
+						 .kind = package->kind };
 	return FATBIN_OK;
 }
 
@@ -125,8 +126,9 @@ static fb_status add_listings_in(struct sorting *sorting, const char *directory,
 	for (size_t i = 0; !status && i < paths.count; i++) {
 		const char *path = paths.items[i];
 
-		status = add_listing(sorting, (struct listing){ .key = path, .shown = path, .open_path = path },
-				     error);
+		status = add_listing(
+			sorting, (struct listing){ .key = path, .shown = path, .open_path = path },
+			error);
 	}
 	fb_sequence_free(&paths);
 	return status;
@@ -182,14 +184,15 @@ static fb_status survey_member(struct sorting *sorting, fb_member *member,
 }
 
 /* A listing that cannot be read leaves its files without a package. The caller frees *text. */
-static fb_status load_listing(const struct listing *listing, char **text, struct fatbin_error *error)
+static fb_status load_listing(const struct listing *listing, char **text,
+			      struct fatbin_error *error)
 {
 	struct fb_source source = { 0 };
 	bool is_readable = listing->open_path &&
 			   !fb_os_open(listing->open_path, &source.fd, &source.size, NULL);
 	size_t size = is_readable && source.size <= FATBIN_LARGEST_LISTING ? (size_t)source.size
-		      : listing->content			   ? strlen(listing->content)
-								   : 0;
+		      : listing->content ? strlen(listing->content)
+					 : 0;
 
 	*text = calloc(1, size + 1);
 	if (*text && listing->content)
@@ -214,8 +217,9 @@ static void claim(const char *path, void *context)
 	if (!listing->scope)
 		sorting->status = fb_name_listed_package(listing->key, &set->pool, &package, NULL);
 	if (!listing->scope && !sorting->status)
-		sorting->status = add_scope(set, &package, fb_pool_string(&set->pool, listing->shown),
-					    &listing->scope, NULL);
+		sorting->status =
+			add_scope(set, &package, fb_pool_string(&set->pool, listing->shown),
+				  &listing->scope, NULL);
 	member->scope = listing->scope;
 }
 
@@ -234,7 +238,8 @@ static fb_status date_debian_packages(struct sorting *sorting, const struct list
 			continue;
 		paragraph = fb_dpkg_paragraph(text, listing->scope->api.name);
 		if (paragraph)
-			FB_TRY(fb_name_from_metadata(paragraph, &sorting->set->pool, &package, error));
+			FB_TRY(fb_name_from_metadata(paragraph, &sorting->set->pool, &package,
+						     error));
 		listing->scope->api.version = package.version;
 	}
 	return FATBIN_OK;

@@ -42,7 +42,8 @@ static bool is_specific(const fb_member *member)
 }
 
 static struct candidate *find_relatives(const struct finder *finder, const fb_member *member,
-					const struct fb_variant *variant, enum fb_evidence *evidence)
+					const struct fb_variant *variant,
+					enum fb_evidence *evidence)
 {
 	struct candidate *found =
 		variant->name_without ? fb_map_get(&finder->by_name, variant->name_without) : NULL;
@@ -154,7 +155,8 @@ static fb_status find_broadest(const struct fb_sequence *candidates, struct fb_s
 		while (k < broadest->count &&
 		       ((struct fb_part *)broadest->items[k])->served != part->served)
 			k++;
-		if (k < broadest->count && ((struct fb_part *)broadest->items[k])->bytes < part->bytes)
+		if (k < broadest->count &&
+		    ((struct fb_part *)broadest->items[k])->bytes < part->bytes)
 			broadest->items[k] = part;
 		else if (k == broadest->count && k < MAX_FAMILY_COMPARED)
 			FB_TRY(fb_append(broadest, part, error));
@@ -177,8 +179,8 @@ static void weigh_narrowness(struct candidate *candidate, const struct fb_sequen
 		return;
 	for (size_t i = 0; i < broadest->count; i++) {
 		const struct fb_part *other = broadest->items[i];
-		bool is_core =
-			!(part->served & ~other->served) && other->bytes >= part->bytes / SMALLEST_CORE;
+		bool is_core = !(part->served & ~other->served) &&
+			       other->bytes >= part->bytes / SMALLEST_CORE;
 
 		if (!(other->served & ~part->served) || !(is_core || is_deliberate) ||
 		    other->bytes < largest)
@@ -197,7 +199,8 @@ static fb_status keep_part(fatbin_set *set, struct fb_part *part, struct fatbin_
 	if (!part->is_optional && part->heads.count == 1)
 		return FATBIN_OK;
 	if (part->heads.count == 1)
-		fb_give_need(part->heads.items[0], FATBIN_NEED_OPTIONAL, part->evidence, part->about);
+		fb_give_need(part->heads.items[0], FATBIN_NEED_OPTIONAL, part->evidence,
+			     part->about);
 	kept = fb_pool_alloc(&set->pool, sizeof(*kept));
 	FB_TRY(fb_append(&set->parts, kept, error));
 	*kept = *part;

@@ -41,11 +41,13 @@ static fb_status note_platforms(fatbin_set *set, const char *names, struct fatbi
 		size_t i = 0;
 
 		length = strcspn(names, ",");
-		while (i < set->platforms.count && (strlen(set->platforms.items[i]) != length ||
-						    memcmp(set->platforms.items[i], names, length) != 0))
+		while (i < set->platforms.count &&
+		       (strlen(set->platforms.items[i]) != length ||
+			memcmp(set->platforms.items[i], names, length) != 0))
 			i++;
 		if (i == set->platforms.count)
-			FB_TRY(fb_append(&set->platforms, fb_pool_prefix(&set->pool, names, length), error));
+			FB_TRY(fb_append(&set->platforms, fb_pool_prefix(&set->pool, names, length),
+					 error));
 	}
 	return FATBIN_OK;
 }

@@ -17,7 +17,8 @@ enum fatbin_status fatbin_set_new(const struct fatbin_set_options *options, fatb
 	FB_TRY(fb_copy_options(&own, sizeof(own), options, error));
 	FB_TRY(fb_check_flags(own.flags, error));
 	if (own.reserved || !own.may_be_package != !own.open_package)
-		return fb_fail(error, FATBIN_ERROR_ARGUMENT, "unknown or incomplete option for a set");
+		return fb_fail(error, FATBIN_ERROR_ARGUMENT,
+			       "unknown or incomplete option for a set");
 	*set = calloc(1, sizeof(**set));
 	if (!*set)
 		return fb_no_memory(error);

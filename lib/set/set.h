@@ -64,7 +64,7 @@ struct fatbin_entry {
 
 	size_t input;	       /* which call of fatbin_set_add_*() led to it */
 	const char *open_path; /* if it is on disk */
-	const char *key;       /* a tidy path: absolute on disk, and with the platform in an image */
+	const char *key; /* a tidy path: absolute on disk, and with the platform in an image */
 	struct fb_root *root;
 	struct fb_scope *scope;
 	bool is_hidden;	     /* excluded, or of the wrong kind; it may still lead to others */
@@ -72,15 +72,15 @@ struct fatbin_entry {
 
 	struct fb_sequence links; /* the members that it needs */
 	struct fb_sequence not_found;
-	struct fb_sequence needed; /* the members whose needed_by it is */
-	size_t last_visit;	   /* of a walk along links */
+	struct fb_sequence needed;		  /* the members whose needed_by it is */
+	size_t last_visit;			  /* of a walk along links */
 	const struct fatbin_entry *other_version; /* of a missing library, which the set has */
 	uint32_t compiler_version;
 
 	enum fb_evidence evidence;
 	const struct fatbin_entry *about;
 	bool has_importer;	      /* in its own scope */
-	bool is_core; /* it is known to be, and is not merely taken to be */
+	bool is_core;		      /* it is known to be, and is not merely taken to be */
 	bool is_eligible;	      /* among alternatives: it may be the one that is loaded */
 	struct fb_sequence followers; /* members that count only if it does */
 };
@@ -91,7 +91,7 @@ typedef struct fatbin_entry fb_member;
 struct fb_part {
 	struct fb_sequence heads;
 	bool is_optional;
-	bool is_told; /* the environment shows which of them is loaded */
+	bool is_told;		   /* the environment shows which of them is loaded */
 	enum fb_evidence evidence; /* that it is optional */
 	const fb_member *about;
 	uint64_t served; /* a bit for each architecture */
@@ -156,7 +156,8 @@ fb_status fb_root_at(fatbin_set *set, const char *key, size_t length, struct fb_
 		     struct fatbin_error *error);
 
 /* Adds the modules of a process: all, or the one that holds an address. */
-fb_status fb_add_modules(fatbin_set *set, uint32_t pid, const void *address, struct fatbin_error *error);
+fb_status fb_add_modules(fatbin_set *set, uint32_t pid, const void *address,
+			 struct fatbin_error *error);
 
 /* Takes a libcuda's version from its name. */
 void fb_note_driver(fatbin_set *set, const char *path, bool is_loaded);

@@ -27,8 +27,8 @@ static const char *usual_platform(const fatbin_set *set, const struct fatbin_gpu
 }
 
 fb_status fb_start_weighing(const fatbin_set *set, const struct fatbin_gpu *gpu,
-			    const struct fatbin_check_options *options, struct fb_weighing *weighing,
-			    struct fatbin_error *error)
+			    const struct fatbin_check_options *options,
+			    struct fb_weighing *weighing, struct fatbin_error *error)
 {
 	*weighing = (struct fb_weighing){ .set = set, .gpu = gpu };
 	if (!set->is_read)
@@ -83,8 +83,8 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 	if (status == FATBIN_ERROR_MEMORY)
 		return fb_no_memory(error);
 	standing->verdict = status ? FATBIN_VERDICT_UNKNOWN : judgement.verdict;
-	standing->lacks_image = !status && judgement.causes &&
-				!(judgement.causes & ~(IMAGE_CAUSES | FB_DOUBTS));
+	standing->lacks_image =
+		!status && judgement.causes && !(judgement.causes & ~(IMAGE_CAUSES | FB_DOUBTS));
 	return FATBIN_OK;
 }
 
@@ -115,8 +115,9 @@ static struct fb_standing stand_together(const struct fb_weighing *weighing, con
 static unsigned rank_of(struct fb_standing standing)
 {
 	static const unsigned ranks[] = {
-		[FATBIN_VERDICT_NATIVE] = 0,  [FATBIN_VERDICT_JIT] = 1,	    [FATBIN_VERDICT_NONE] = 2,
-		[FATBIN_VERDICT_UNKNOWN] = 3, [FATBIN_VERDICT_PARTIAL] = 4, [FATBIN_VERDICT_FAILS] = 5,
+		[FATBIN_VERDICT_NATIVE] = 0,  [FATBIN_VERDICT_JIT] = 1,
+		[FATBIN_VERDICT_NONE] = 2,    [FATBIN_VERDICT_UNKNOWN] = 3,
+		[FATBIN_VERDICT_PARTIAL] = 4, [FATBIN_VERDICT_FAILS] = 5,
 	};
 
 	return 2 * ranks[standing.verdict] + standing.lacks_image;
@@ -230,7 +231,8 @@ void fb_combine(struct fb_weighing *weighing)
 	for (size_t i = 0; i < set->members.count; i++) {
 		const fb_member *member = set->members.items[i];
 
-		if ((is_strict || member->api.need == FATBIN_NEED_CORE) && is_on_platform(weighing, member))
+		if ((is_strict || member->api.need == FATBIN_NEED_CORE) &&
+		    is_on_platform(weighing, member))
 			count(weighing, member);
 	}
 	if (!is_strict)

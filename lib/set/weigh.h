@@ -28,8 +28,8 @@ struct fb_weighing {
 
 /* The weighing must not move. Release it even after a failure. */
 fb_status fb_start_weighing(const fatbin_set *set, const struct fatbin_gpu *gpu,
-			    const struct fatbin_check_options *options, struct fb_weighing *weighing,
-			    struct fatbin_error *error);
+			    const struct fatbin_check_options *options,
+			    struct fb_weighing *weighing, struct fatbin_error *error);
 
 /* Judges a member with a driver of this level, or with the GPU's own for 0. */
 fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member, uint32_t driver,
@@ -63,7 +63,8 @@ static inline struct fb_standing *fb_standing_of(const struct fb_weighing *weigh
 }
 
 /* A target is dropped from one's own files, not from the libraries that they need. */
-static inline struct fatbin_check_options fb_options_for(const struct fb_weighing *weighing, const fb_member *member)
+static inline struct fatbin_check_options fb_options_for(const struct fb_weighing *weighing,
+							 const fb_member *member)
 {
 	struct fatbin_check_options options = weighing->options;
 

@@ -85,4 +85,3 @@ unsigned read_count(const char *option, const char *text, unsigned most)
 		die("%s takes a number from 1 to %u, not \"%s\"", option, most, text);
 	return (unsigned)number;
 }
-

@@ -40,7 +40,8 @@ static void put_answer(json_t *object, const struct fatbin_answer *answer, const
 	for (size_t i = 0; answer->culprits[i]; i++)
 		if (positions[answer->culprits[i]->member->index] >= 0)
 			json_array_append_new(
-				culprits, json_integer(positions[answer->culprits[i]->member->index]));
+				culprits,
+				json_integer(positions[answer->culprits[i]->member->index]));
 	for (size_t i = 0; answer->cautions[i]; i++) {
 		const struct fatbin_set_caution *own = answer->cautions[i];
 		json_t *caution = json_caution(own->caution);
@@ -69,7 +70,8 @@ static json_t *describe_gpus(const struct list *gpus, bool are_from_one_place)
 		json_t *device = json_object();
 
 		json_put(device, "name",
-			 *gpu->name ? json_text(gpu->name) : json_sprintf("sm_%u", (unsigned)gpu->cc));
+			 *gpu->name ? json_text(gpu->name)
+				    : json_sprintf("sm_%u", (unsigned)gpu->cc));
 		json_put(device, "cc", json_cc(gpu->cc));
 		json_put(device, "architecture", json_text(gpu->architecture));
 		json_put(device, "cores_per_sm", json_positive(gpu->cores_per_sm));
@@ -99,9 +101,9 @@ static json_t *describe_package(const struct fatbin_package *package, const stru
 		put_answer(json_array_get(results, i), answer->packages[package->index], positions);
 	}
 	return json_pack("{so so ss so ss so so}", "name", json_text(package->name), "version",
-			 json_text(package->version), "kind", fatbin_package_kind_name(package->kind),
-			 "path", json_text(package->path), "nature",
-			 fatbin_nature_name(package->nature), "leaves_out",
+			 json_text(package->version), "kind",
+			 fatbin_package_kind_name(package->kind), "path", json_text(package->path),
+			 "nature", fatbin_nature_name(package->nature), "leaves_out",
 			 json_texts(package->leaves_out), "results", results);
 }
 
@@ -114,13 +116,15 @@ static json_t *describe_platforms(const struct list *answers)
 
 		for (size_t i = 0; answer->platforms[i]; i++) {
 			if (!gpu)
-				json_array_append_new(platforms,
-						      json_pack("{so s[]}", "name",
-								json_text(answer->platforms[i]->platform),
-								"results"));
+				json_array_append_new(
+					platforms,
+					json_pack("{so s[]}", "name",
+						  json_text(answer->platforms[i]->platform),
+						  "results"));
 			json_array_append_new(
 				json_object_get(json_array_get(platforms, i), "results"),
-				json_pack("{so}", "verdict", json_verdict(answer->platforms[i]->verdict)));
+				json_pack("{so}", "verdict",
+					  json_verdict(answer->platforms[i]->verdict)));
 		}
 	}
 	return platforms;
@@ -153,7 +157,8 @@ static json_t *describe_member(const struct fatbin_member *member, const char *e
 	json_put(file, "needed_by", json_text(member->needed_by ? member->needed_by->path : NULL));
 	json_put(file, "from_this_machine", json_boolean(member->from_this_machine));
 	json_put(file, "not_found", json_texts(member->not_found));
-	json_put(file, "package", json_stated(member->package ? (int64_t)member->package->index : -1));
+	json_put(file, "package",
+		 json_stated(member->package ? (int64_t)member->package->index : -1));
 	json_put(file, "platform", json_text(member->platform));
 	json_put(file, "need", json_string(fatbin_need_name(member->need)));
 	json_put(file, "need_reason", json_text(member->need_reason));
@@ -278,15 +283,16 @@ void compose(struct material *material, struct document *document)
 			json_array_append_new(files, describe_file(material, member));
 		} else if (member->unopened) {
 			json_array_append_new(unopened,
-					      json_pack("{so ss ss}", "path", json_text(member->path),
-							"format", member->unopened, "text",
-							member->advice));
+					      json_pack("{so ss ss}", "path",
+							json_text(member->path), "format",
+							member->unopened, "text", member->advice));
 		}
 	}
 	for (size_t i = 0; i < material->answers->count; i++)
 		put_answer(json_array_get(devices, i), material->answers->items[i], positions);
 	for (size_t i = 0; (package = fatbin_set_package(material->set, i)); i++)
-		json_array_append_new(packages, describe_package(package, material->answers, positions));
+		json_array_append_new(packages,
+				      describe_package(package, material->answers, positions));
 	json_put(root, "devices", devices);
 	json_put(root, "hidden_devices", describe_gpus(&material->gpus->hidden, true));
 	json_put(root, "packages", packages);

@@ -80,9 +80,10 @@ static fatbin_entry *take_binary(struct finder *finder, const struct member *mem
 	struct fatbin_entry_options entry = { 0 };
 	struct fatbin_error error;
 	enum fatbin_status status =
-		member->memory ? fatbin_open_memory(member->memory, (size_t)member->size, &options,
-						    &entry.file, &error)
-			       : fatbin_open_descriptor(member->file, &options, &entry.file, &error);
+		member->memory
+			? fatbin_open_memory(member->memory, (size_t)member->size, &options,
+					     &entry.file, &error)
+			: fatbin_open_descriptor(member->file, &options, &entry.file, &error);
 
 	if (status == FATBIN_ERROR_FORMAT)
 		return NULL;
@@ -96,7 +97,8 @@ static fatbin_entry *take_binary(struct finder *finder, const struct member *mem
 
 static enum fatbin_want want_of(const struct finder *finder, const struct member *member)
 {
-	/* A thin archive has no bytes of its own, and its names must not lead out of the package. */
+	/* A thin archive has no bytes of its own, and its names must not lead out of the package.
+	 */
 	if (member->head_size >= 7 && memcmp(member->head, "!<thin>", 7) == 0)
 		return FATBIN_WANT_NOTHING;
 	return fatbin_set_wants(finder->set, member->path, member->head, member->head_size);
@@ -113,7 +115,8 @@ static void *take(const struct member *member, void *context)
 {
 	struct finder *finder = context;
 	enum fatbin_want want = want_of(finder, member);
-	struct fatbin_entry_options options = { .bytes = member->head, .length = member->head_size };
+	struct fatbin_entry_options options = { .bytes = member->head,
+						.length = member->head_size };
 	fatbin_entry *entry;
 	char *content = NULL;
 
@@ -124,7 +127,8 @@ static void *take(const struct member *member, void *context)
 		options.length = (size_t)member->size;
 	} else if (want == FATBIN_WANT_CONTENT && member->size <= FATBIN_LARGEST_LISTING) {
 		options.bytes = content = zeroed((size_t)member->size, 1);
-		if (os_read_at(member->file, 0, content, (size_t)member->size) == (int64_t)member->size)
+		if (os_read_at(member->file, 0, content, (size_t)member->size) ==
+		    (int64_t)member->size)
 			options.length = (size_t)member->size;
 	}
 	entry = make_entry(finder->set, options);
@@ -169,14 +173,16 @@ static int open_package(const struct fatbin_location *location, void *context)
 
 	if (location->image_layout)
 		unpack_image_directory(location->path, &client, &findings);
-	else if (!unpack_file(location->open_path, location->path, location->named, &client, &findings))
+	else if (!unpack_file(location->open_path, location->path, location->named, &client,
+			      &findings))
 		return 0;
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct finding *finding = findings.items[i];
 		struct fatbin_entry_options options = { .error = finding->error,
 							.unopened = finding->unopened,
 							.advice = finding->advice };
-		fatbin_entry *entry = finding->taken ? finding->taken : make_entry(finder->set, options);
+		fatbin_entry *entry =
+			finding->taken ? finding->taken : make_entry(finder->set, options);
 
 		must_succeed(fatbin_set_add_entry(finder->set, location, entry, finding->path,
 						  finding->platform, &error),

@@ -47,7 +47,8 @@ static struct fatbin_machine_options machine_options(const struct options *optio
 
 	return (struct fatbin_machine_options){ .size = sizeof(struct fatbin_machine_options),
 						.driver = options->driver,
-						.jit = inherits ? FATBIN_JIT_ENVIRONMENT : options->jit };
+						.jit = inherits ? FATBIN_JIT_ENVIRONMENT
+								: options->jit };
 }
 
 void choose_named_gpus(const struct options *options, struct gpus *gpus)
@@ -58,7 +59,8 @@ void choose_named_gpus(const struct options *options, struct gpus *gpus)
 	if (options->pid)
 		take_environment(options->pid);
 	for (size_t i = 0; i < options->gpu_sources.count; i++)
-		adopt(gpus, open_gpu_source(options->gpu_sources.items[i], &machine), &gpus->judged);
+		adopt(gpus, open_gpu_source(options->gpu_sources.items[i], &machine),
+		      &gpus->judged);
 }
 
 /* What these options report, and their exit status, does not depend on the machine they run on. */

@@ -20,7 +20,8 @@ static struct finder finder_for(const struct options *options, bool has_gpus)
 	return (struct finder){
 		.excluded = &options->excluded,
 		.flags = options->check_flags | (has_gpus ? 0 : FATBIN_CHECK_BRIEF),
-		.no_dependencies = options->no_deps || options->diff || (is_about_contents && !has_gpus),
+		.no_dependencies =
+			options->no_deps || options->diff || (is_about_contents && !has_gpus),
 		.keeps_members = options->required || options->sizes || options->extract ||
 				 options->images || options->kernels || options->verify,
 		.jobs = options->jobs ? options->jobs : os_processors(),
@@ -41,7 +42,8 @@ static bool find_files(struct finder *finder, const struct list *paths, uint32_t
 	if (pid)
 		must_succeed(fatbin_set_add_process(finder->set, pid, &error), &error);
 	for (size_t i = 0; watched && i < watched->modules.count; i++) {
-		struct fatbin_module module = { watched->modules.items[i], watched->modules.items[i] };
+		struct fatbin_module module = { watched->modules.items[i],
+						watched->modules.items[i] };
 
 		must_succeed(fatbin_set_add_module(finder->set, &module, &error), &error);
 	}
@@ -111,8 +113,11 @@ static enum exit_status add_diff(const struct options *options, const fatbin_set
 		status = EXIT_UNKNOWN;
 	for (size_t i = 0; (member = fatbin_set_member(old.set, i)); i++) {
 		if (member->error || member->unopened)
-			complain("%s: %s", member->path, member->error ? member->error : member->advice);
-		status = member->error ? EXIT_TROUBLE : member->unopened && !status ? EXIT_UNKNOWN : status;
+			complain("%s: %s", member->path,
+				 member->error ? member->error : member->advice);
+		status = member->error		       ? EXIT_TROUBLE
+			 : member->unopened && !status ? EXIT_UNKNOWN
+						       : status;
 	}
 	json_put(report, "diff",
 		 compare_releases((struct release){ options->diff, old.set },
@@ -133,7 +138,8 @@ static void add_actions(const struct options *options, const fatbin_set *set,
 	if (has_gate(options))
 		json_put(report, "gate", check_gate(set, &gate, errors));
 	if (options->extract)
-		json_put(report, "extract", json_pack("{so}", "directory", json_text(options->extract)));
+		json_put(report, "extract",
+			 json_pack("{so}", "directory", json_text(options->extract)));
 	if (options->verify)
 		json_put(report, "verified", json_true());
 	if (options->describe || !has_input(options))
@@ -178,12 +184,14 @@ enum exit_status inspect(const struct options *options, struct gpus *gpus,
 	struct list errors;
 
 	start_set(&finder, gpus->judged.count ? &gpus->judged : &gpus->range);
-	document.root = start_report(gpus, find_files(&finder, &options->paths, options->pid, watched));
+	document.root =
+		start_report(gpus, find_files(&finder, &options->paths, options->pid, watched));
 	if (!demands.gpus_are_named)
 		narrow_range(finder.set, &gpus->range);
 	ask(finder.set, &gpus->judged, &answers);
 	errors = list_errors(finder.set, &answers);
-	contents = look_inside(finder.set, options, &gpus->judged, finder.jobs, (char **)errors.items);
+	contents =
+		look_inside(finder.set, options, &gpus->judged, finder.jobs, (char **)errors.items);
 	add_actions(options, finder.set, gpus, (char **)errors.items, document.root);
 	if (options->diff)
 		demands.of_old_release = add_diff(options, finder.set, &gpus->range, document.root);
@@ -201,7 +209,8 @@ enum exit_status inspect(const struct options *options, struct gpus *gpus,
 		 json_integer(watched ? watched->ending.exit_status : (uint32_t)status));
 	for (size_t i = 0; i < errors.count; i++)
 		if (errors.items[i])
-			complain("%s: %s", fatbin_set_member(finder.set, i)->path, (char *)errors.items[i]);
+			complain("%s: %s", fatbin_set_member(finder.set, i)->path,
+				 (char *)errors.items[i]);
 	render(&document, options);
 	if (!has_input(options) && !options->describe)
 		complain(NO_INPUT);

@@ -1,7 +1,8 @@
-/* fatinspect: options, then GPUs, then files, then a conclusion, then a report. */
-#include "find/find.h"
-#include "actions/inspect.h"
-#include "report/report.h"
+/* fatinspect: options, then the command of --run, then GPUs, then the inspection. */
+#include "actions/verify.h"
+#include "common/os.h"
+#include "common/output.h"
+#include "inspect.h"
 
 const char program_name[] = "fatinspect";
 
@@ -10,81 +11,71 @@ static void *allocate(size_t size)
 	return must(malloc(size));
 }
 
-static void free_machine(void *machine)
+static bool terminal_takes_colour(FILE *stream)
 {
-	fatbin_machine_free(machine);
+	char *refusal = os_getenv("NO_COLOR");
+	char *terminal = os_getenv("TERM");
+	bool able = os_is_terminal(stream) && !(refusal && *refusal) &&
+		    !(terminal && strcmp(terminal, "dumb") == 0);
+
+	free(terminal);
+	free(refusal);
+	return able;
 }
 
-static void report_errors(const struct list *records)
+static void direct_report(const struct options *options)
 {
-	for (size_t i = 0; i < records->count; i++) {
-		const struct record *record = records->items[i];
-
-		if (record->error)
-			complain("%s: %s", record->path, record->error);
-	}
+	if (options->output && !report_to_file(options->output))
+		die("%s: cannot write: %s", options->output, os_error());
+	if (!options->output && options->run)
+		report_to_standard_error();
+	use_colour(options->colour == COLOUR_ALWAYS ||
+		   (options->colour == COLOUR_AUTO && !options->output &&
+		    terminal_takes_colour(options->run ? stderr : stdout)));
 }
 
-static void release_run(struct run *run)
+/* Whatever can be mistyped is checked before the command runs, and CUDA starts only after it. */
+static enum exit_status report(const struct options *options, struct watched **watched)
 {
-	list_clear(&run->records, free_record);
-	list_clear(&run->old_records, free_record);
-	list_clear(&run->gpus, NULL);
-	list_clear(&run->hidden, NULL);
-	list_clear(&run->range, NULL);
-	list_clear(&run->machines, free_machine);
-	json_decref(run->extracted_names);
+	enum exit_status status;
+	struct gpus gpus;
+
+	choose_named_gpus(options, &gpus);
+	direct_report(options);
+	if (options->run)
+		*watched = watch_command(&options->command);
+	choose_other_gpus(options, &gpus);
+	status = inspect(options, &gpus, *watched);
+	release_gpus(&gpus);
+	return status;
 }
 
-static enum exit_status report(const struct options *options)
-{
-	struct run run = { .options = options,
-			   .jobs = options->jobs ? options->jobs : os_processors(),
-			   .extracted_names = json_object() };
-	struct conclusion conclusion;
-
-	choose_gpus(&run);
-	if (options->diff) {
-		run.reading_old = true;
-		inspect_inputs(&run, &(struct list){ (void **)&options->diff, 1, 1 }, 0,
-			       &run.old_records);
-		run.reading_old = false;
-	}
-	inspect_inputs(&run, &options->paths, options->pid, &run.records);
-	stop_verifiers(&run);
-	conclude(&run, &conclusion);
-	report_errors(&run.old_records);
-	report_errors(&run.records);
-	(options->json ? print_json : print_text)(&run, &conclusion);
-	release_conclusion(&conclusion);
-	release_run(&run);
-	return conclusion.status;
-}
-
-static enum exit_status act(struct list *arguments)
+static enum exit_status act(struct list *arguments, struct watched **watched)
 {
 	enum exit_status status = EXIT_GOOD;
 	struct options options;
 
 	read_options(arguments, &options);
-	use_colour(options.colour);
 	if (options.show == SHOW_HELP) {
 		print_help();
 	} else if (options.show == SHOW_VERSION) {
 		say("fatinspect %s", fatbin_version());
 		end_line();
 	} else {
-		status = report(&options);
+		status = report(&options, watched);
 	}
 	release_options(&options);
-	if (!finish_output())
-		die("cannot write the report");
-	return status;
+	if (finish_output())
+		return status;
+	complain("cannot write the report");
+	return EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)
 {
 	struct list arguments = { 0 };
+	struct watched *watched = NULL;
+	struct ending ending;
 	int status;
 
 	json_set_alloc_funcs(allocate, free);
@@ -94,7 +85,11 @@ int main(int argc, char **argv)
 	if (arguments.count == 2 && starts_with(arguments.items[1], VERIFY_CHILD_OPTION))
 		status = run_verify_child((char *)arguments.items[1] + strlen(VERIFY_CHILD_OPTION));
 	else
-		status = (int)act(&arguments);
+		status = (int)act(&arguments, &watched);
 	list_clear(&arguments, free);
-	return status;
+	if (!watched)
+		return status;
+	ending = watched->ending;
+	free_watched(watched);
+	end_like_command(ending);
 }

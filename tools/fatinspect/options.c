@@ -6,6 +6,7 @@
 
 #define DEFAULT_TIMEOUT 120
 #define MAX_JOBS 256
+#define PLAIN_WORD 1 /* what getopt gives for a word that is no option */
 
 static const struct option known[] = {
 	{ "all", no_argument, NULL, 'a' },
@@ -99,6 +100,9 @@ static void take_value(int code, const char *value, struct options *options,
 	static const char *const times[] = { "auto", "always", "never" };
 
 	switch (code) {
+	case PLAIN_WORD:
+		os_expand_path(value, &options->paths);
+		break;
 	case 'g':
 		add_gpu_names(value, &options->gpu_sources);
 		break;
@@ -159,7 +163,9 @@ static bool take_switch(int code, struct options *options)
 {
 	bool *const switches[] = { &options->all,	&options->exact,   &options->images,
 				   &options->json,	&options->kernels, &options->no_deps,
-				   &options->overwrite, &options->sizes,   &options->verify, &options->describe, &options->html, &options->verbose, &options->run };
+				   &options->overwrite, &options->sizes,   &options->verify,
+				   &options->describe,	&options->html,	   &options->verbose,
+				   &options->run };
 	static const char codes[] = "aEiOknosvbHBR";
 
 	if (strchr(codes, code))
@@ -206,15 +212,18 @@ static void check_usage(const struct options *options)
 		bool broken;
 		const char *rule;
 	} rules[] = {
-		{ options->run && !options->command.count, "--run needs a command: --run -- COMMAND" },
+		{ options->run && !options->command.count,
+		  "--run needs a command: --run -- COMMAND" },
 		{ !has_input(options) && (has_gate(options) || options->extract || options->verify),
 		  NO_INPUT },
 		{ options->driver && !named &&
 			  (!(options->diff || options->sizes) || options->describe),
 		  "--driver needs --gpu or --machine, unless it goes with --diff or --sizes" },
-		{ options->html && options->json, "--html and --json are two forms of the report; choose one" },
+		{ options->html && options->json,
+		  "--html and --json are two forms of the report; choose one" },
 		{ options->run && (options->pid || has_gate(options) || options->diff),
-		  "--run ends with the command's own status, so it goes with no gate, --diff or --pid" },
+		  "--run ends with the command's own status, so it goes with no gate, --diff or "
+		  "--pid" },
 		{ options->run && reads_standard_input(&options->gpu_sources),
 		  "--run leaves standard input to the command; give --machine a file" },
 		{ options->exact && !options->required, "--exact needs --require" },
@@ -242,7 +251,12 @@ void read_options(struct list *arguments, struct options *options)
 
 	*options = (struct options){ .max_size = UINT64_MAX, .timeout = DEFAULT_TIMEOUT };
 	opterr = 0;
-	while ((code = getopt_long(argc, argv, ":hV", known, NULL)) != -1) {
+	/* Words come in their order, so that a path before --run is never taken for the command. */
+	while ((code = getopt_long(argc, argv, "-:hV", known, NULL)) != -1) {
+		if (code == PLAIN_WORD && options->run) {
+			optind--;
+			break;
+		}
 		if (code == ':')
 			die("%s needs a value", argv[optind - 1]);
 		if (code == '?' && optopt && !starts_with(argv[optind - 1], "--"))
@@ -251,9 +265,6 @@ void read_options(struct list *arguments, struct options *options)
 			die("unknown option %s; --help lists the options", argv[optind - 1]);
 		if (!take_switch(code, options))
 			take_value(code, optarg, options, &pending);
-		/* What follows the command's name is the command's, even without "--". */
-		if (options->run && optind < argc && argv[optind][0] != '-')
-			break;
 	}
 	for (int i = optind; i < argc; i++) {
 		if (options->run)

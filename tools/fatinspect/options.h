@@ -41,10 +41,10 @@ struct options {
 	bool html;
 	const char *output;
 	enum {
-COLOUR_AUTO,
-COLOUR_ALWAYS,
-COLOUR_NEVER
-} colour;
+		COLOUR_AUTO,
+		COLOUR_ALWAYS,
+		COLOUR_NEVER
+	} colour;
 	enum {
 		SHOW_REPORT,
 		SHOW_HELP,

@@ -59,8 +59,9 @@ enum exit_status status_of(const json_t *report, const struct demands *demands)
 		weigh_file(item, &status);
 	json_array_foreach (json_object_get(json_object_get(report, "gate"), "failures"), i, item)
 		worsen(&status, true,
-		       says(item, "kind", "no_code") || says(item, "kind", "unopened") ? EXIT_UNKNOWN
-										       : EXIT_FAILS);
+		       says(item, "kind", "no_code") || says(item, "kind", "unopened")
+			       ? EXIT_UNKNOWN
+			       : EXIT_FAILS);
 	worsen(&status, has_any(diff, "lost"), EXIT_FAILS);
 	worsen(&status, has_any(diff, "uncertain") || has_any(report, "unopened"), EXIT_UNKNOWN);
 	return status;

@@ -5,8 +5,8 @@
 #include "common/util.h"
 
 struct demands {
-	bool gpus_are_named; /* then finding no code is no pass */
-	bool is_strict;	     /* then a caution fails */
+	bool gpus_are_named;		 /* then finding no code is no pass */
+	bool is_strict;			 /* then a caution fails */
 	enum exit_status of_old_release; /* of --diff */
 };
 

@@ -47,9 +47,9 @@ json_t *describe_container(const fatbin_file *file, size_t index, const struct l
 		json_array_append_new(images, describe_image(fatbin_file_image(file, index, i)));
 	for (size_t i = 0; i < gpus->count; i++) {
 		fatbin_container_pick(file, index, gpus->items[i], &options, &pick, NULL);
-		json_array_append_new(results,
-				      json_pack("{so so}", "cuda_error", json_stated(pick.cuda_error),
-						"image", json_stated(pick.image)));
+		json_array_append_new(results, json_pack("{so so}", "cuda_error",
+							 json_stated(pick.cuda_error), "image",
+							 json_stated(pick.image)));
 	}
 	return json_pack("{ss ss? sI sI ss sb sb so so}", "section", container->section, "member",
 			 container->member, "offset", (json_int_t)container->offset, "size",

@@ -9,7 +9,8 @@
 struct contents *look_inside(const fatbin_set *set, const struct options *options,
 			     const struct list *gpus, unsigned jobs, char **errors)
 {
-	struct kernel_query query = { gpus, options->check_flags, options->arch, options->filter, jobs };
+	struct kernel_query query = { gpus, options->check_flags, options->arch, options->filter,
+				      jobs };
 	struct destination destination = { options->extract, options->overwrite, json_object() };
 	struct contents *all = zeroed(count_members(set), sizeof(*all));
 	struct verifiers *verifiers =
@@ -25,7 +26,8 @@ struct contents *look_inside(const fatbin_set *set, const struct options *option
 
 		own->extracted = options->extract ? json_array() : NULL;
 		if (file &&
-		    ((options->images && !read_containers(file, gpus, options->check_flags, &error)) ||
+		    ((options->images &&
+		      !read_containers(file, gpus, options->check_flags, &error)) ||
 		     (verifiers && !verify_containers(verifiers, file, &own->verified, &error)) ||
 		     (options->kernels && !list_kernels(file, &query, &own->kernels, &error)) ||
 		     (options->extract && is_own_file(member) &&

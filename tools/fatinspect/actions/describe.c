@@ -1,31 +1,11 @@
 #include "actions/describe.h"
 
-#include "common/util.h"
-
-static json_t *cuda_json(uint32_t cuda)
-{
-	return cuda ? json_sprintf("%u.%u", (unsigned)cuda / 1000, (unsigned)cuda % 1000 / 10)
-		    : json_null();
-}
+#include "report/values.h"
 
 static json_t *span_json(const struct fatbin_span *span)
 {
-	return json_pack("{so so ss}", "first", cuda_json(span->first), "last",
-			 cuda_json(span->last), "text", span->text);
-}
-
-static json_t *steps_json(const struct fatbin_remedy *const *steps)
-{
-	json_t *array = must(json_array());
-
-	for (; *steps; steps++)
-		json_array_append_new(
-			array, must(json_pack("{ss ss ss* ss* ss* ss*}", "kind",
-					      fatbin_remedy_kind_name((*steps)->kind), "text",
-					      (*steps)->text, "command", (*steps)->command,
-					      "package", (*steps)->package, "version",
-					      (*steps)->version, "driver", (*steps)->driver)));
-	return array;
+	return json_pack("{so so ss}", "first", json_cuda(span->first), "last",
+			 json_cuda(span->last), "text", span->text);
 }
 
 static const char *fit_name(enum fatbin_driver_fit fit)
@@ -42,8 +22,8 @@ static json_t *gpu_json(const struct fatbin_gpu *gpu, const struct fatbin_guide_
 			      "architecture", gpu->architecture, "toolkits",
 			      span_json(entry->toolkits), "drivers", span_json(entry->drivers),
 			      "driver_fit", fit_name(entry->driver_fit), "best_toolkit",
-			      cuda_json(entry->best_toolkit), "flag", entry->flag, "pytorch",
-			      steps_json(entry->pytorch)));
+			      json_cuda(entry->best_toolkit), "flag", entry->flag, "pytorch",
+			      json_remedies(entry->pytorch)));
 }
 
 json_t *describe_machine(const struct fatbin_gpu *const *gpus, size_t count)

@@ -20,8 +20,9 @@ static json_t *describe_release(struct release release, const struct list *gpus,
 	uint32_t oldest = 0;
 
 	for (size_t i = 0; i < gpus->count; i++) {
-		must_succeed(fatbin_set_check(release.set, gpus->items[i], &options, &answer, &error),
-			     &error);
+		must_succeed(
+			fatbin_set_check(release.set, gpus->items[i], &options, &answer, &error),
+			&error);
 		if (answer->oldest_driver_cuda && (!oldest || answer->oldest_driver_cuda < oldest))
 			oldest = answer->oldest_driver_cuda;
 		fatbin_answer_free(answer);
@@ -41,8 +42,8 @@ static int note_loss(const struct fatbin_member *before, const struct fatbin_mem
 		position = json_array_size(losses->files);
 		map_set(losses->positions, after->path, position);
 		json_array_append_new(losses->files,
-				      json_pack("{so so s[]}", "old", json_text(before->path), "new",
-						json_text(after->path), "gpus"));
+				      json_pack("{so so s[]}", "old", json_text(before->path),
+						"new", json_text(after->path), "gpus"));
 	}
 	json_add_cc(json_object_get(json_array_get(losses->files, position), "gpus"), losses->cc);
 	return 0;

@@ -124,7 +124,9 @@ static bool has_room(const struct extraction *extraction, const struct payload *
 	return room;
 }
 
-bool extract_images(const struct fatbin_member *member, const struct destination *destination, const fatbin_targets *wanted, unsigned jobs, json_t *written, struct fatbin_error *error)
+bool extract_images(const struct fatbin_member *member, const struct destination *destination,
+		    const fatbin_targets *wanted, unsigned jobs, json_t *written,
+		    struct fatbin_error *error)
 {
 	struct extraction extraction = { destination, member->file, NULL, NULL };
 	size_t count;
@@ -142,11 +144,10 @@ bool extract_images(const struct fatbin_member *member, const struct destination
 		char *path = path_of(&extraction, &payloads[i]);
 
 		if (extraction.written[i])
-			json_array_append_new(written,
-					      json_pack("{so sI sI}", "path", json_text(path),
-							"container",
-							(json_int_t)payloads[i].container, "image",
-							(json_int_t)payloads[i].index));
+			json_array_append_new(
+				written, json_pack("{so sI sI}", "path", json_text(path),
+						   "container", (json_int_t)payloads[i].container,
+						   "image", (json_int_t)payloads[i].index));
 		free(path);
 	}
 	free(extraction.written);

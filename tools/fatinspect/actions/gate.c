@@ -26,10 +26,11 @@ static int add_violation(const struct fatbin_violation *violation, void *context
 		fatbin_file_container(inspection->member->file, violation->container);
 	const char *arch = violation->target->name;
 	unsigned long long units = violation->units;
-	char *text = violation->extra
-			     ? text_of("%s is extra in %llu unit%s", arch, units, units == 1 ? "" : "s")
-			     : text_of("%s is missing from %llu of %llu units", arch, units,
-				       (unsigned long long)violation->units_checked);
+	char *text =
+		violation->extra
+			? text_of("%s is extra in %llu unit%s", arch, units, units == 1 ? "" : "s")
+			: text_of("%s is missing from %llu of %llu units", arch, units,
+				  (unsigned long long)violation->units_checked);
 
 	if (first->member)
 		append(&text, "; the first is in %s", first->member);

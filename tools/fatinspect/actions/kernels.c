@@ -72,7 +72,8 @@ static int note_kernel(const struct fatbin_kernel *found, void *context)
 						       payload->container,
 						       found->registers,
 						       found->shared_bytes,
-						       found->code_bytes, found->stub != 0 };
+						       found->code_bytes,
+						       found->stub != 0 };
 	os_unlock();
 	return 0;
 }
@@ -116,7 +117,8 @@ static void complete_kernel(size_t index, unsigned worker, void *context)
 
 static bool find_failing(struct census *census, struct fatbin_error *error)
 {
-	struct fatbin_check_options options = { .size = sizeof(options), .flags = census->query->flags };
+	struct fatbin_check_options options = { .size = sizeof(options),
+						.flags = census->query->flags };
 	size_t containers = fatbin_file_info(census->file)->container_count;
 	const struct list *gpus = census->query->gpus;
 	struct fatbin_pick pick;
@@ -201,11 +203,11 @@ json_t *describe_kernel(const struct kernel *kernel)
 	for (size_t i = 0; i < kernel->image_count; i++) {
 		const struct kernel_image *image = &kernel->images[i];
 
-		json_array_append_new(images,
-				      json_pack("{ss so so so sb}", "arch", image->arch, "registers",
-						json_stated(image->registers), "shared_bytes",
-						json_stated(image->shared_bytes), "code_bytes",
-						json_stated(image->code_bytes), "stub", image->is_stub));
+		json_array_append_new(
+			images, json_pack("{ss so so so sb}", "arch", image->arch, "registers",
+					  json_stated(image->registers), "shared_bytes",
+					  json_stated(image->shared_bytes), "code_bytes",
+					  json_stated(image->code_bytes), "stub", image->is_stub));
 	}
 	for (size_t i = 0; i < kernel->gpu_count; i++)
 		if (kernel->missing_on[i])

@@ -30,7 +30,8 @@ static bool admits(const fatbin_targets *wanted, const char *name)
 	return !wanted;
 }
 
-struct payload *choose_payloads(const fatbin_file *file, const fatbin_targets *wanted, size_t *count)
+struct payload *choose_payloads(const fatbin_file *file, const fatbin_targets *wanted,
+				size_t *count)
 {
 	size_t containers = fatbin_file_info(file)->container_count;
 	const struct fatbin_image *image;

@@ -18,7 +18,8 @@ static struct target_size *size_of(struct list *sizes, const struct fatbin_targe
 	struct target_size *size;
 
 	for (size_t i = 0; i < sizes->count; i++)
-		if (strcmp(((struct target_size *)sizes->items[i])->target->name, target->name) == 0)
+		if (strcmp(((struct target_size *)sizes->items[i])->target->name, target->name) ==
+		    0)
 			return sizes->items[i];
 	size = zeroed(1, sizeof(*size));
 	size->target = target;
@@ -41,11 +42,12 @@ static void add_file(const fatbin_file *file, const struct list *gpus, struct li
 			if (size->last_file == file || size->units < 0)
 				continue;
 			size->last_file = file;
-			size->units = fatbin_target_use(file, image->target,
-							(const struct fatbin_gpu *const *)gpus->items,
-							gpus->count, &units, NULL)
-					      ? -1
-					      : size->units + (int64_t)units;
+			size->units =
+				fatbin_target_use(file, image->target,
+						  (const struct fatbin_gpu *const *)gpus->items,
+						  gpus->count, &units, NULL)
+					? -1
+					: size->units + (int64_t)units;
 		}
 	}
 }
@@ -74,14 +76,14 @@ static json_t *describe_size(const fatbin_set *set, const struct target_size *si
 		enum fatbin_change change = FATBIN_CHANGE_NONE;
 
 		if (gpu->cc >= size->target->cc)
-			must_succeed(fatbin_set_compare(set, set, gpu, &options, NULL, NULL, &change,
-							&error),
+			must_succeed(fatbin_set_compare(set, set, gpu, &options, NULL, NULL,
+							&change, &error),
 				     &error);
 		if (change == FATBIN_CHANGE_LOST || change == FATBIN_CHANGE_TO_JIT)
 			json_add_cc(change == FATBIN_CHANGE_LOST ? to_failure : to_jit, gpu->cc);
 	}
-	return json_pack("{ss sI sI sI so so so}", "arch", size->target->name, "images", size->images,
-			 "stored", size->stored, "unpacked", size->unpacked, "units",
+	return json_pack("{ss sI sI sI so so so}", "arch", size->target->name, "images",
+			 size->images, "stored", size->stored, "unpacked", size->unpacked, "units",
 			 json_stated(size->units), "then_jit", to_jit, "then_fails", to_failure);
 }
 

@@ -131,9 +131,11 @@ static json_t *describe_difference(const struct verification *verification, size
 			 "outcome", fates[trial->fate]);
 }
 
-struct verifiers *start_verifiers(const struct list *gpus, unsigned per_gpu, unsigned timeout, enum fatbin_jit jit)
+struct verifiers *start_verifiers(const struct list *gpus, unsigned per_gpu, unsigned timeout,
+				  enum fatbin_jit jit)
 {
-	struct verifiers *verifiers = zeroed(1, sizeof(*verifiers) + gpus->count * per_gpu * sizeof(struct os_child));
+	struct verifiers *verifiers =
+		zeroed(1, sizeof(*verifiers) + gpus->count * per_gpu * sizeof(struct os_child));
 
 	verifiers->gpus = gpus;
 	verifiers->timeout = timeout;
@@ -148,14 +150,16 @@ struct verifiers *start_verifiers(const struct list *gpus, unsigned per_gpu, uns
 	return verifiers;
 }
 
-bool verify_containers(struct verifiers *verifiers, const fatbin_file *file, json_t **findings, struct fatbin_error *error)
+bool verify_containers(struct verifiers *verifiers, const fatbin_file *file, json_t **findings,
+		       struct fatbin_error *error)
 {
 	struct verification verification = { .verifiers = verifiers, .file = file, .error = error };
 	size_t count = fatbin_file_info(file)->container_count;
 	json_t *differences = json_array();
 	json_int_t checked = 0;
 
-	for (; !verification.failed && verification.gpu < verifiers->gpus->count; verification.gpu++) {
+	for (; !verification.failed && verification.gpu < verifiers->gpus->count;
+	     verification.gpu++) {
 		verification.trials = zeroed(count, sizeof(*verification.trials));
 		parallel_for(count, verifiers->per_gpu, verify_one, &verification);
 		for (size_t i = 0; i < count; i++) {
@@ -171,8 +175,8 @@ bool verify_containers(struct verifiers *verifiers, const fatbin_file *file, jso
 		free(verification.trials);
 	}
 	*findings = json_pack("{sI sI so}", "checked", checked, "skipped",
-				   (json_int_t)(count * verifiers->gpus->count) - checked, "differences",
-				   differences);
+			      (json_int_t)(count * verifiers->gpus->count) - checked, "differences",
+			      differences);
 	return !verification.failed;
 }
 

@@ -54,7 +54,8 @@ static void write_files(const struct document *document, const json_t *files)
 		json_object_foreach (file, key, value) {
 			write_key(key, !written++);
 			if (strcmp(key, "containers") == 0 || strcmp(key, "kernels") == 0)
-				write_long_list(document, *key == 'c' ? LIST_CONTAINERS : LIST_KERNELS, i);
+				write_long_list(document,
+						*key == 'c' ? LIST_CONTAINERS : LIST_KERNELS, i);
 			else
 				write_value(value);
 		}

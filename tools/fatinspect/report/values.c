@@ -69,22 +69,23 @@ json_t *json_remedies(const struct fatbin_remedy *const *remedies)
 	json_t *array = json_array();
 
 	for (const struct fatbin_remedy *remedy; (remedy = *remedies); remedies++)
-		json_array_append_new(
-			array, json_pack("{ss so so so so so so so}", "kind",
-					 fatbin_remedy_kind_name(remedy->kind), "text",
-					 json_text(remedy->text), "command", json_text(remedy->command),
-					 "driver", json_text(remedy->driver), "driver_cuda",
-					 json_cuda(remedy->driver_cuda), "target", json_text(remedy->target),
-					 "package", json_text(remedy->package), "version",
-					 json_text(remedy->version)));
+		json_array_append_new(array, json_pack("{ss so so so so so so so}", "kind",
+						       fatbin_remedy_kind_name(remedy->kind),
+						       "text", json_text(remedy->text), "command",
+						       json_text(remedy->command), "driver",
+						       json_text(remedy->driver), "driver_cuda",
+						       json_cuda(remedy->driver_cuda), "target",
+						       json_text(remedy->target), "package",
+						       json_text(remedy->package), "version",
+						       json_text(remedy->version)));
 	return array;
 }
 
 json_t *json_caution(const struct fatbin_caution *caution)
 {
 	return json_pack("{ss so so so}", "kind", fatbin_caution_kind_name(caution->kind), "text",
-			 json_text(caution->text), "symbols", json_texts(caution->symbols), "remedies",
-			 json_remedies(caution->remedies));
+			 json_text(caution->text), "symbols", json_texts(caution->symbols),
+			 "remedies", json_remedies(caution->remedies));
 }
 
 static json_t *json_problem(const struct fatbin_problem *problem)
@@ -92,7 +93,8 @@ static json_t *json_problem(const struct fatbin_problem *problem)
 	return json_pack("{ss so so so so so}", "cause", fatbin_cause_name(problem->cause),
 			 "cuda_error", json_stated(problem->cuda_error), "message",
 			 json_text(problem->message), "reason", json_text(problem->reason), "units",
-			 json_positive(problem->units), "remedies", json_remedies(problem->remedies));
+			 json_positive(problem->units), "remedies",
+			 json_remedies(problem->remedies));
 }
 
 json_t *json_result(const struct fatbin_result *result)
@@ -124,7 +126,8 @@ json_t *json_result(const struct fatbin_result *result)
 	json_put(object, "units", json_positive(result->units));
 	json_put(object, "units_failing", json_positive(result->units_failing));
 	json_put(object, "symbol", json_text(result->symbol));
-	json_put(object, "cause", json_text(result->cause ? fatbin_cause_name(result->cause) : NULL));
+	json_put(object, "cause",
+		 json_text(result->cause ? fatbin_cause_name(result->cause) : NULL));
 	json_put(object, "problems", problems);
 	json_put(object, "remedies", json_remedies(result->remedies));
 	json_put(object, "cautions", cautions);
