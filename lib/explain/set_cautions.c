@@ -68,6 +68,14 @@ static void caution_optional(struct fb_answer *answer, const fb_member *head, si
 	fb_add_set_caution(answer, FATBIN_CAUTION_OPTIONAL, head, files, &text, &remedies);
 }
 
+/* A library that others link is a part of those. */
+static bool needs_caution(const struct fb_weighing *weighing, const fb_member *member)
+{
+	return fb_standing_of(weighing, member)->is_excused &&
+	       (member->evidence != FB_EVIDENCE_GUARDED ||
+		weighing->verdict != FATBIN_VERDICT_FAILS);
+}
+
 static void caution_optional_parts(struct fb_answer *answer, const struct fb_scope *scope)
 {
 	const struct fb_weighing *weighing = &answer->weighing;
@@ -78,9 +86,9 @@ static void caution_optional_parts(struct fb_answer *answer, const struct fb_sco
 	if (scope->api.name && weighing->scope_verdicts[scope->position] == FATBIN_VERDICT_FAILS)
 		return;
 	for (size_t i = 0; i < members->count; i++)
-		count += fb_standing_of(weighing, members->items[i])->is_excused;
+		count += needs_caution(weighing, members->items[i]);
 	for (size_t i = 0; i < members->count; i++) {
-		if (!fb_standing_of(weighing, members->items[i])->is_excused)
+		if (!needs_caution(weighing, members->items[i]))
 			continue;
 		caution_optional(answer, members->items[i], count > MAX_NAMED_PARTS ? count : 1);
 		if (count > MAX_NAMED_PARTS)
@@ -135,7 +143,11 @@ void fb_find_cautions(struct fb_answer *answer)
 		for (const struct fatbin_caution *const *caution =
 			     answer->files[i].result->cautions;
 		     answer->files[i].counts && *caution; caution++)
-			add_caution(answer, *caution, set->members.items[i], 1);
+			/* A runtime that dropped the GPU is no news beside code that fails for it.
+			 */
+			if ((*caution)->kind != FATBIN_CAUTION_RUNTIME ||
+			    answer->weighing.verdict != FATBIN_VERDICT_FAILS)
+				add_caution(answer, *caution, set->members.items[i], 1);
 	for (size_t i = 0; i < set->scopes.count; i++)
 		caution_optional_parts(answer, set->scopes.items[i]);
 }

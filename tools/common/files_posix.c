@@ -5,14 +5,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #define PROC_FILESYSTEM 0x9fa0
 #define SYS_FILESYSTEM 0x62656572
-#define MAX_INCLUDED_FILES 1024
 
 char *os_error(void)
 {
@@ -79,24 +77,11 @@ void os_remove(const char *path)
 	unlink(path);
 }
 
-bool os_link_is_absolute(const char *path)
-{
-	char first;
-
-	return readlink(path, &first, 1) == 1 && first == '/';
-}
-
 char *os_real_path(const char *path)
 {
 	char *real = realpath(path, NULL);
 
 	return real ? real : copy_of(path);
-}
-
-bool os_is_remote(const char *path)
-{
-	(void)path;
-	return false;
 }
 
 os_file os_open(const char *path, uint64_t *size)
@@ -164,76 +149,4 @@ bool os_write(os_file file, const void *data, size_t size)
 void os_close(os_file file)
 {
 	close((int)file);
-}
-
-/* Puts the matches of a pattern on a stack, so that the first comes off first. */
-static void push_included(const char *pattern, struct list *stack)
-{
-	char *path = *pattern == '/' ? copy_of(pattern) : join_path("/etc", pattern);
-	glob_t matches;
-
-	if (glob(path, 0, NULL, &matches) == 0) {
-		for (size_t i = matches.gl_pathc; i-- > 0;)
-			list_add(stack, copy_of(matches.gl_pathv[i]));
-		globfree(&matches);
-	}
-	free(path);
-}
-
-static void read_configuration(const char *path, struct list *directories, struct list *stack)
-{
-	FILE *file = fopen(path, "re");
-	char line[4096];
-
-	while (file && fgets(line, sizeof(line), file)) {
-		char *word = line + strspn(line, " \t");
-		bool includes = starts_with(word, "include") && strchr(" \t", word[7]);
-
-		if (includes)
-			word += 7 + strspn(word + 7, " \t");
-		word[strcspn(word, " \t\r\n#")] = '\0';
-		if (includes)
-			push_included(word, stack);
-		else if (*word == '/')
-			list_add(directories, copy_of(word));
-	}
-	if (file)
-		fclose(file);
-}
-
-void os_elf_directories(struct list *directories)
-{
-	struct list stack = { 0 };
-
-	list_add(&stack, copy_of("/etc/ld.so.conf"));
-	for (size_t files = 0; stack.count && files < MAX_INCLUDED_FILES; files++) {
-		char *path = stack.items[--stack.count];
-
-		read_configuration(path, directories, &stack);
-		free(path);
-	}
-	list_clear(&stack, free);
-	split("/lib64:/usr/lib64:/lib:/usr/lib:/lib32:/usr/lib32", ":", directories);
-}
-
-void os_dll_directories(struct list *directories)
-{
-	(void)directories;
-}
-
-const char *os_path_separators(void)
-{
-	return ":;";
-}
-
-void os_prepare_archive(struct archive *archive)
-{
-	(void)archive;
-}
-
-char *os_entry_text(struct archive_entry *entry, const char *(*bytes)(struct archive_entry *),
-		    const wchar_t *(*wide)(struct archive_entry *))
-{
-	(void)wide;
-	return bytes(entry) ? copy_of(bytes(entry)) : NULL;
 }

@@ -1,6 +1,5 @@
 #include "common/wide_win32.h"
 
-#include <archive.h>
 #include <wchar.h>
 
 #define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
@@ -97,17 +96,6 @@ void os_remove(const char *path)
 	free(wide);
 }
 
-bool os_link_is_absolute(const char *path)
-{
-	(void)path;
-	return false;
-}
-
-bool os_is_remote(const char *path)
-{
-	return strspn(path, "/\\") >= 2 || starts_with(path, "\\??\\");
-}
-
 os_file os_open(const char *path, uint64_t *size)
 {
 	HANDLE handle = open_path(path, GENERIC_READ, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL);
@@ -187,39 +175,4 @@ bool os_write(os_file file, const void *data, size_t size)
 void os_close(os_file file)
 {
 	CloseHandle((HANDLE)file);
-}
-
-void os_elf_directories(struct list *directories)
-{
-	(void)directories;
-}
-
-void os_dll_directories(struct list *directories)
-{
-	wchar_t path[MAX_PATH] = L"";
-
-	/* SysWOW64 is System32 to a 32-bit program; the search passes over the wrong kind. */
-	if (GetSystemDirectoryW(path, MAX_PATH))
-		list_add(directories, to_utf8(path));
-	if (GetSystemWow64DirectoryW(path, MAX_PATH))
-		list_add(directories, to_utf8(path));
-	if (GetWindowsDirectoryW(path, MAX_PATH))
-		list_add(directories, to_utf8(path));
-}
-
-const char *os_path_separators(void)
-{
-	return ";";
-}
-
-void os_prepare_archive(struct archive *archive)
-{
-	archive_read_set_options(archive, "hdrcharset=UTF-8");
-}
-
-char *os_entry_text(struct archive_entry *entry, const char *(*bytes)(struct archive_entry *),
-		    const wchar_t *(*wide)(struct archive_entry *))
-{
-	(void)bytes;
-	return wide(entry) ? to_utf8(wide(entry)) : NULL;
 }

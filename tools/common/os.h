@@ -30,13 +30,9 @@ struct os_status os_status(const char *path);
 bool os_list_directory(const char *path, struct list *names);
 bool os_make_directory(const char *path);
 void os_remove(const char *path);
-bool os_link_is_absolute(const char *path);
 
 /* An absolute path without links, or a copy of path if there is none. */
 char *os_real_path(const char *path);
-
-/* Whether looking at a path would contact another computer. */
-bool os_is_remote(const char *path);
 
 /* A descriptor or HANDLE, as fatbin_open_descriptor() takes it. */
 typedef intptr_t os_file;
@@ -58,20 +54,6 @@ int64_t os_read(os_file file, void *buffer, size_t size);
 bool os_write(os_file file, const void *data, size_t size);
 void os_close(os_file file);
 
-struct archive;
-struct archive_entry;
-
-/* libarchive gives names reliably as bytes on POSIX, and as wide text on Windows. NULL if absent.
- */
-void os_prepare_archive(struct archive *archive);
-char *os_entry_text(struct archive_entry *entry, const char *(*bytes)(struct archive_entry *),
-		    const wchar_t *(*wide)(struct archive_entry *));
-
-/* Where this system's loader looks for ELF libraries and for DLLs, besides the variables. */
-void os_elf_directories(struct list *directories);
-void os_dll_directories(struct list *directories);
-const char *os_path_separators(void);
-
 /* Adds the paths that an argument stands for: more than one where no shell expands wildcards. */
 void os_expand_path(const char *path, struct list *paths);
 
@@ -83,9 +65,6 @@ char *os_getenv(const char *name);
 void os_setenv(const char *name, const char *value);
 
 bool os_is_terminal(FILE *stream);
-
-/* Of standard output; 0 if it is no terminal. */
-size_t os_terminal_columns(void);
 
 /* Writes UTF-8, which may hold the colour codes of output.c. */
 void os_print(FILE *stream, const char *text, size_t size);

@@ -270,3 +270,17 @@ const char *size_text(uint64_t bytes, char buffer[static 24])
 		snprintf(buffer, 24, "%.1f %s", size, units[unit]);
 	return buffer;
 }
+
+void die(const char *format, ...)
+{
+	va_list arguments;
+	char message[2048];
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	complain("%s", message);
+	finish_output();
+	/* Other threads may be at work, and what is allocated needs no release. */
+	_Exit(EXIT_TROUBLE);
+}

@@ -2,22 +2,6 @@
 
 #include <stdio.h>
 
-#include "common/output.h"
-
-void die(const char *format, ...)
-{
-	va_list arguments;
-	char message[2048];
-
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
-	complain("%s", message);
-	finish_output();
-	/* Other threads may be at work, and what is allocated needs no release. */
-	_Exit(EXIT_TROUBLE);
-}
-
 void *must(void *allocated)
 {
 	if (!allocated) {

@@ -8,6 +8,7 @@
 #include "compose.h"
 #include "finding.h"
 #include "members.h"
+#include "report/script_hint.h"
 #include "report/values.h"
 #include "status.h"
 
@@ -83,6 +84,9 @@ static struct list list_errors(const fatbin_set *set, const struct list *answers
 			error = result->cause == FATBIN_CAUSE_UNREADABLE ? result->reason : error;
 		}
 		list_add(&errors, error ? copy_of(error) : NULL);
+		if (error && member->origin == FATBIN_ORIGIN_NAMED && script_hint(member->path) &&
+		    os_status(member->path).kind == OS_FILE)
+			append((char **)&errors.items[i], "; %s", script_hint(member->path));
 	}
 	return errors;
 }

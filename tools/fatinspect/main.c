@@ -1,4 +1,6 @@
 /* fatinspect: options, then the command of --run, then GPUs, then the inspection. */
+#include <errno.h>
+
 #include "actions/verify.h"
 #include "common/os.h"
 #include "common/output.h"
@@ -11,11 +13,11 @@ static void *allocate(size_t size)
 	return must(malloc(size));
 }
 
-static bool terminal_takes_colour(FILE *stream)
+static bool terminal_takes_colour(void)
 {
 	char *refusal = os_getenv("NO_COLOR");
 	char *terminal = os_getenv("TERM");
-	bool able = os_is_terminal(stream) && !(refusal && *refusal) &&
+	bool able = report_is_on_terminal() && !(refusal && *refusal) &&
 		    !(terminal && strcmp(terminal, "dumb") == 0);
 
 	free(terminal);
@@ -26,12 +28,11 @@ static bool terminal_takes_colour(FILE *stream)
 static void direct_report(const struct options *options)
 {
 	if (options->output && !report_to_file(options->output))
-		die("%s: cannot write: %s", options->output, os_error());
+		die("%s: cannot write: %s", options->output, strerror(errno));
 	if (!options->output && options->run)
 		report_to_standard_error();
 	use_colour(options->colour == COLOUR_ALWAYS ||
-		   (options->colour == COLOUR_AUTO && !options->output &&
-		    terminal_takes_colour(options->run ? stderr : stdout)));
+		   (options->colour == COLOUR_AUTO && terminal_takes_colour()));
 }
 
 /* Whatever can be mistyped is checked before the command runs, and CUDA starts only after it. */
