@@ -16,6 +16,7 @@
 
 static FILE *destination; /* NULL for standard output */
 static bool coloured;
+static bool as_html;
 static bool has_spoken;
 static atomic_bool progress_shown;
 static atomic_uint_least64_t next_progress;
@@ -46,6 +47,12 @@ void use_colour(bool wanted)
 	coloured = wanted;
 	next_progress =
 		os_is_terminal(stderr) ? os_milliseconds() + QUIET_MILLISECONDS : UINT64_MAX;
+}
+
+void say_as_html(void)
+{
+	as_html = true;
+	coloured = false;
 }
 
 char *printable(const char *text)
@@ -106,7 +113,16 @@ static void say_safely(const char *text)
 {
 	char *shown = printable(text);
 
-	say_verbatim(shown, strlen(shown));
+	for (const char *rest = shown; *rest;) {
+		size_t length = strcspn(rest, as_html ? "&<>\"'" : "");
+		char reference[8];
+
+		say_verbatim(rest, length);
+		rest += length;
+		if (*rest)
+			say_verbatim(reference, (size_t)snprintf(reference, sizeof(reference),
+								 "&#%d;", *rest++));
+	}
 	free(shown);
 }
 

@@ -23,6 +23,9 @@ bool report_is_on_terminal(void);
 
 void use_colour(bool wanted);
 
+/* From now on, what is said also stays text inside an HTML element or attribute. */
+void say_as_html(void);
+
 /* A copy in which control characters and bytes that are not UTF-8 are written as \xNN. */
 char *printable(const char *text);
 

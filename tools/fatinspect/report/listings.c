@@ -49,7 +49,7 @@ static void print_container(const struct document *document, const json_t *conta
 		print_image(document, container, i);
 }
 
-void print_containers_list(const struct document *document, size_t index)
+static void print_containers_list(const struct document *document, size_t index)
 {
 	const json_t *file = item_of(document->root, "files", index);
 	json_t *container;
@@ -136,7 +136,7 @@ static size_t count_kernels(const struct document *document, size_t file)
 	return least;
 }
 
-void print_kernels_list(const struct document *document, size_t index)
+static void print_kernels_list(const struct document *document, size_t index)
 {
 	const json_t *file = item_of(document->root, "files", index);
 	const json_t *item;
@@ -166,6 +166,15 @@ void print_kernels_list(const struct document *document, size_t index)
 	FOR_EACH (item, missing)
 		print_missing_kernels(document, index, item_index, item);
 	json_decref(missing);
+}
+
+void print_file_lists(const struct document *document, bool with_sizes)
+{
+	for (size_t i = 0; i < count_of(document->root, "files"); i++) {
+		print_containers_list(document, i);
+		if (!with_sizes)
+			print_kernels_list(document, i);
+	}
 }
 
 struct sized_kernel {
@@ -262,10 +271,21 @@ static void print_share(const json_t *target, unsigned long long largest, unsign
 	free(effect);
 }
 
+unsigned long long largest_share(const json_t *sizes)
+{
+	unsigned long long largest = 1;
+	const json_t *target;
+
+	FOR_EACH (target, field(sizes, "targets"))
+		if (number_field(target, "stored") > largest)
+			largest = number_field(target, "stored");
+	return largest;
+}
+
 void print_sizes_list(const json_t *root)
 {
 	const json_t *sizes = field(root, "sizes");
-	unsigned long long largest = 1;
+	unsigned long long largest = largest_share(sizes);
 	const json_t *target;
 	char totals[2][24];
 
@@ -274,13 +294,23 @@ void print_sizes_list(const json_t *root)
 	    "Stored", "Share", BAR_WIDTH, "", "Dropping it saves that, and");
 	end_line();
 	FOR_EACH (target, field(sizes, "targets"))
-		if (number_field(target, "stored") > largest)
-			largest = number_field(target, "stored");
-	FOR_EACH (target, field(sizes, "targets"))
 		print_share(target, largest, number_field(sizes, "stored"));
 	say("%-28s %10s %10s", "Total", size_text(number_field(sizes, "unpacked"), totals[0]),
 	    size_text(number_field(sizes, "stored"), totals[1]));
 	end_line();
 	say_wrapped(0, "\"Used by\" counts the units (compiled source files) that a GPU would load "
 		       "from that architecture.");
+}
+
+void print_extraction_count(const json_t *root)
+{
+	unsigned long long count = 0;
+	const json_t *file;
+
+	FOR_EACH (file, field(root, "files"))
+		count += count_of(file, "extracted");
+	start_paragraph();
+	say("Wrote %llu image%s to %s", count, plural_s(count),
+	    text_field(field(root, "extract"), "directory"));
+	end_line();
 }

@@ -1,47 +1,143 @@
-/* The report as one page. */
-#include "report/document.h"
+/* The report as one page, which has no script and loads nothing. */
+#include "report/html.h"
+#include "report/listings.h"
 #include "report/summary.h"
+#include "run/run.h"
 
-static void markup(const char *text)
+#define WIDEST_TITLE 80
+
+static char *title_of(const json_t *root)
 {
-	say_verbatim(text, strlen(text));
+	const json_t *first = item_of(root, "files", 0);
+	char *subject = NULL;
+	char *title;
+
+	if (count_of(root, "packages") == 1)
+		subject = package_title(item_of(root, "packages", 0));
+	else if (count_of(root, "packages"))
+		subject = text_of("%llu packages", (unsigned long long)count_of(root, "packages"));
+	else if (field_is(first, "origin", "named"))
+		subject = end_of_text(base_name(text_field(first, "path")), WIDEST_TITLE);
+	title = text_of("GPU compatibility%s%s", subject ? " of " : "", subject ? subject : "");
+	free(subject);
+	return title;
 }
 
-static void say_escaped(const char *text)
+static void write_head(const json_t *root)
 {
-	for (; text && *text; text++) {
-		size_t length = strcspn(text, "&<>\"'");
+	markup("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+	       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+	       "<meta http-equiv=\"Content-Security-Policy\" "
+	       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+	write_between("<title>", title_of(root), "</title>\n");
+	write_style();
+	write_between("</head>\n<body>\n<h1>", title_of(root), "</h1>\n");
+}
 
-		say("%.*s", (int)length, text);
-		text += length;
-		if (!*text)
-			return;
-		say("&#%d;", *text);
+static void write_answers(const json_t *root)
+{
+	const json_t *platform;
+	const json_t *device;
+
+	markup("<div class=\"gpus\">\n");
+	FOR_EACH (device, field(root, "devices")) {
+		char *oldest = oldest_driver_text(device);
+
+		write_between("<div class=\"gpu\"><b>", gpu_title(device), "</b>");
+		write_verdict(look_of(device));
+		write_between("<small>", gpu_details(device), "</small>");
+		if (oldest)
+			write_between("<small>", oldest, "</small>");
+		FOR_EACH (platform, field(root, "platforms")) {
+			write_between("<small>", copy_of(text_field(platform, "name")), ": ");
+			write_verdict(look_of(item_of(platform, "results", device_index)));
+			markup("</small>");
+		}
+		markup("</div>\n");
 	}
+	markup("</div>\n");
+}
+
+static void write_bar(const json_t *target, unsigned long long largest)
+{
+	markup(starts_with(text_field(target, "arch"), "sm_")
+		       ? "<td class=\"bar\"><svg"
+		       : "<td class=\"bar\"><svg class=\"ptx\"");
+	write_between(
+		" aria-hidden=\"true\"><rect height=\"100%\" rx=\"2\" width=\"",
+		text_of("%.2f%%", 100.0 * (double)number_field(target, "stored") / (double)largest),
+		"\"/></svg></td>");
+}
+
+static void write_chart(const json_t *sizes)
+{
+	unsigned long long largest = largest_share(sizes);
+	const json_t *target;
+	char size[24];
+
+	if (!count_of(sizes, "targets"))
+		return;
+	write_between("<h2>Sizes by architecture</h2>\n<p><small>",
+		      text_of("The device code takes %s as it is stored. Names that start with sm_ "
+			      "are machine code, and those with compute_ are PTX.",
+			      size_text(number_field(sizes, "stored"), size)),
+		      "</small></p>\n");
+	markup("<div class=\"scroll\"><table class=\"sizes\"><thead><tr><th>Architecture</th>"
+	       "<th class=\"number\">Stored</th><th></th><th>Without "
+	       "it</th></tr></thead><tbody>\n");
+	FOR_EACH (target, field(sizes, "targets")) {
+		write_between("<tr><th scope=\"row\">", copy_of(text_field(target, "arch")),
+			      "</th>");
+		write_between("<td class=\"number\">",
+			      copy_of(size_text(number_field(target, "stored"), size)), "</td>");
+		write_bar(target, largest);
+		write_between("<td class=\"effect\">", effect_of_dropping(target), "</td></tr>\n");
+	}
+	markup("</tbody></table></div>\n");
+}
+
+static void write_section(const char *title, struct outline *outline)
+{
+	if (outline->rows.count)
+		write_between("<h2>", copy_of(title), "</h2>\n");
+	write_outline(outline);
 }
 
 void render_html(const struct document *document)
 {
-	struct outline outline = { .is_complete = true };
+	const json_t *root = document->root;
+	struct outline checks = { .is_complete = true };
+	struct outline outline = { 0 };
 
-	outline_answers(&outline, document->root);
-	outline_machine(&outline, document->root);
-	outline_ranges(&outline, document->root);
-	outline_problems(&outline, document->root);
-	outline_remarks(&outline, document->root);
-	markup("<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>fatinspect report</title>\n");
-	for (size_t i = 0; i < outline.rows.count; i++) {
-		const struct row *row = outline.rows.items[i];
-
-		markup("<p>");
-		for (size_t k = 0; k < row->cells.count; k++) {
-			say_escaped(((const struct cell *)row->cells.items[k])->text);
-			markup(" ");
-		}
-		say_escaped(row->text);
-		markup(" <code>");
-		say_escaped(row->command);
-		markup("</code></p>\n");
+	say_as_html();
+	write_head(root);
+	if (field(root, "run")) {
+		markup("<pre>");
+		print_watched(field(root, "run"));
+		markup("</pre>\n");
 	}
-	release_outline(&outline);
+	if (count_of(root, "files"))
+		write_answers(root);
+	outline_machine(&outline, root);
+	outline_ranges(&outline, root);
+	write_outline(&outline);
+	outline_diff(&checks, root);
+	outline_gate(&checks, root);
+	outline_verification(&checks, root);
+	write_section("Checks", &checks);
+	write_table(root);
+	outline_problems(&outline, root);
+	write_section("Problems and fixes", &outline);
+	outline_remarks(&outline, root);
+	write_section("Worth knowing", &outline);
+	outline_guide(&outline, root);
+	write_section("What fits these GPUs", &outline);
+	write_chart(field(root, "sizes"));
+	markup("<pre>");
+	print_file_lists(document, false);
+	if (field(root, "extract"))
+		print_extraction_count(root);
+	write_between("</pre>\n<footer>",
+		      text_of("Made by fatinspect %s.", text_field(root, "version")),
+		      "</footer>\n</body>\n</html>\n");
 }

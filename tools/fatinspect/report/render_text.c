@@ -62,34 +62,17 @@ static void outline_findings(struct outline *outline, const json_t *root, const 
 		fit_outline(outline, lines);
 }
 
-static void print_extraction(const json_t *root)
-{
-	unsigned long long count = 0;
-	const json_t *file;
-
-	FOR_EACH (file, field(root, "files"))
-		count += count_of(file, "extracted");
-	start_paragraph();
-	say("Wrote %llu image%s to %s", count, plural_s(count),
-	    text_field(field(root, "extract"), "directory"));
-	end_line();
-}
-
 static void print_listings(const struct document *document)
 {
 	const json_t *root = document->root;
 
-	for (size_t i = 0; i < count_of(root, "files"); i++) {
-		print_containers_list(document, i);
-		if (!field(root, "sizes"))
-			print_kernels_list(document, i);
-	}
+	print_file_lists(document, field(root, "sizes") != NULL);
 	if (field(root, "sizes")) {
 		print_sizes_list(root);
 		print_largest_kernels_list(document);
 	}
 	if (field(root, "extract"))
-		print_extraction(root);
+		print_extraction_count(root);
 }
 
 void render_text(const struct document *document, const struct style *style)

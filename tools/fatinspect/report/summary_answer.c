@@ -3,16 +3,6 @@
 
 #define WIDEST_GPU_TITLE 60
 
-static char *oldest_driver_text(const json_t *device)
-{
-	if (!is_loading(device) || !flag_field(device, "driver_assumed") ||
-	    !field(device, "oldest_driver"))
-		return NULL;
-	return text_of("The oldest driver that will do is %s (CUDA %s).",
-		       text_field(device, "oldest_driver"),
-		       text_field(device, "oldest_driver_cuda"));
-}
-
 static char *numbered_title(const json_t *root, const json_t *device)
 {
 	char *title = gpu_title(device);

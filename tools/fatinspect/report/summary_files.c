@@ -1,78 +1,11 @@
 /* The table of packages and files by GPUs, and the list of what files hold. */
+#include "report/entries.h"
 #include "report/summary.h"
 
 #define WIDEST_LABEL 44
 #define WIDEST_COLUMN 24
 #define MOST_TABLE_ROWS 16
 #define MOST_IN_SMALL_INVENTORY 8
-
-struct entry {
-	char *label;
-	const json_t *results;
-	int gravity;
-	size_t position;
-};
-
-/* A library is known by its name. Its path is given where it is to blame. */
-static char *label_of_file(const json_t *file, size_t width)
-{
-	return field(file, "needed_by") ? end_of_text(base_name(text_field(file, "path")), width)
-					: short_path(file, width);
-}
-
-/* Takes the label over. */
-static void add_entry(struct list *entries, char *label, const json_t *results)
-{
-	struct entry *entry = zeroed(1, sizeof(*entry));
-	const json_t *result;
-
-	*entry = (struct entry){ end_of_text(label, WIDEST_LABEL), results, 0, entries->count };
-	FOR_EACH (result, results)
-		if (look_of(result)->gravity > entry->gravity)
-			entry->gravity = look_of(result)->gravity;
-	list_add(entries, entry);
-	free(label);
-}
-
-static void free_entry(void *entry)
-{
-	free(((struct entry *)entry)->label);
-	free(entry);
-}
-
-static int compare_worst_first(const void *left, const void *right)
-{
-	const struct entry *a = *(const struct entry *const *)left;
-	const struct entry *b = *(const struct entry *const *)right;
-
-	if (a->gravity != b->gravity)
-		return b->gravity - a->gravity;
-	return a->position < b->position ? -1 : 1;
-}
-
-static bool ever_counts(const json_t *file)
-{
-	const json_t *result;
-
-	FOR_EACH (result, field(file, "results"))
-		if (flag_field(result, "counts"))
-			return true;
-	return false;
-}
-
-static void list_entries(const json_t *root, bool all_files, struct list *entries)
-{
-	const json_t *item;
-
-	FOR_EACH (item, field(root, "packages"))
-		if (!field_is(item, "nature", "host"))
-			add_entry(entries, package_title(item), field(item, "results"));
-	FOR_EACH (item, field(root, "files"))
-		if (!field(item, "package") &&
-		    (all_files || (is_worth_a_row(item) && ever_counts(item))))
-			add_entry(entries, label_of_file(item, WIDEST_LABEL),
-				  field(item, "results"));
-}
 
 static size_t widest_label(const struct list *entries, size_t count)
 {
@@ -129,10 +62,10 @@ void outline_table(struct outline *outline, const json_t *root, bool all_files)
 	struct list entries = { 0 };
 	size_t count;
 
-	list_entries(root, all_files, &entries);
+	list_entries(root, all_files, WIDEST_LABEL, &entries);
 	count = entries.count;
 	if (count > MOST_TABLE_ROWS && !outline->is_complete) {
-		list_sort(&entries, compare_worst_first);
+		sort_worst_first(&entries);
 		count = MOST_TABLE_ROWS;
 	}
 	for (size_t gpu = 0; count && gpu < count_of(root, "devices");)
@@ -175,17 +108,6 @@ static char *tree_label(const json_t *file, size_t depth, bool is_complete)
 	return label;
 }
 
-static char *contents_and_need(const json_t *file, bool is_complete)
-{
-	char *text = file_contents(file);
-
-	if (is_complete && field(file, "need") && !field_is(file, "need", "core"))
-		append(&text, "; %s", text_field(file, "need"));
-	if (is_complete && field(file, "need_reason"))
-		append(&text, ": %s", text_field(file, "need_reason"));
-	return text;
-}
-
 void outline_inventory(struct outline *outline, const json_t *root, bool all_files)
 {
 	const json_t *files = field(root, "files");
@@ -216,7 +138,7 @@ void outline_inventory(struct outline *outline, const json_t *root, bool all_fil
 			      is_complete ? RANK_ANSWER
 			      : is_named  ? RANK_FURTHER
 					  : RANK_DETAIL,
-			      contents_and_need(file, outline->is_complete));
+			      outline->is_complete ? contents_and_need(file) : file_contents(file));
 		row->noun = "file";
 		add_cell(row, PLAIN, 0, label);
 		if (has_verdicts)

@@ -79,6 +79,16 @@ char *gpu_details(const json_t *device)
 	return text;
 }
 
+char *oldest_driver_text(const json_t *device)
+{
+	if (!is_loading(device) || !flag_field(device, "driver_assumed") ||
+	    !field(device, "oldest_driver"))
+		return NULL;
+	return text_of("The oldest driver that will do is %s (CUDA %s).",
+		       text_field(device, "oldest_driver"),
+		       text_field(device, "oldest_driver_cuda"));
+}
+
 static bool are_twins(const json_t *a, const json_t *b)
 {
 	static const char *const keys[] = { "name",	      "cc",  "driver_cuda",
@@ -200,6 +210,17 @@ char *file_contents(const json_t *file)
 	}
 	if (!holds_device_code(file))
 		append(&text, "%sno device code", text ? ", " : "");
+	return text;
+}
+
+char *contents_and_need(const json_t *file)
+{
+	char *text = file_contents(file);
+
+	if (field(file, "need") && !field_is(file, "need", "core"))
+		append(&text, "; %s", text_field(file, "need"));
+	if (field(file, "need_reason"))
+		append(&text, ": %s", text_field(file, "need_reason"));
 	return text;
 }
 

@@ -29,6 +29,9 @@ char *gpu_short_title(const json_t *device);
 /* "compute capability 8.6 (Ampere, 128 cores/SM), newest driver" */
 char *gpu_details(const json_t *device);
 
+/* A sentence where the files load and no driver was stated; else NULL. */
+char *oldest_driver_text(const json_t *device);
+
 /* Whether an earlier GPU is of the same model and has the same driver and verdict. */
 bool repeats_a_gpu(const json_t *root, size_t gpu);
 
@@ -48,6 +51,7 @@ bool is_worth_a_row(const json_t *file);
 
 /* "CUDA runtime 12.4, sm_80 sm_90, PTX compute_90" */
 char *file_contents(const json_t *file);
+char *contents_and_need(const json_t *file);
 
 /* "a, b and 3 more" for a list of strings. */
 char *some_names(const struct list *names, size_t most);

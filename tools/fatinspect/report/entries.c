@@ -1,0 +1,92 @@
+#include "report/entries.h"
+
+char *label_of_file(const json_t *file, size_t width)
+{
+	return field(file, "needed_by") && !field(file, "package")
+		       ? end_of_text(base_name(text_field(file, "path")), width)
+		       : short_path(file, width);
+}
+
+static struct entry *add_entry(struct list *entries, const json_t *item)
+{
+	struct entry *entry = zeroed(1, sizeof(*entry));
+	const json_t *result;
+
+	entry->item = item;
+	entry->results = field(item, "results");
+	entry->position = entries->count;
+	FOR_EACH (result, entry->results)
+		if (look_of(result)->gravity > entry->gravity)
+			entry->gravity = look_of(result)->gravity;
+	list_add(entries, entry);
+	return entry;
+}
+
+void add_file_entry(struct list *entries, const json_t *file, size_t width)
+{
+	add_entry(entries, file)->label = label_of_file(file, width);
+}
+
+static void add_package_entry(struct list *entries, const json_t *package, size_t width)
+{
+	struct entry *entry = add_entry(entries, package);
+	char *title = package_title(package);
+
+	entry->label = end_of_text(title, width);
+	entry->is_package = true;
+	free(title);
+}
+
+static bool ever_counts(const json_t *file)
+{
+	const json_t *result;
+
+	FOR_EACH (result, field(file, "results"))
+		if (flag_field(result, "counts"))
+			return true;
+	return !count_of(file, "results");
+}
+
+static bool has_a_verdict(const json_t *package)
+{
+	const json_t *result;
+
+	FOR_EACH (result, field(package, "results"))
+		if (look_of(result)->gravity)
+			return true;
+	return !field_is(package, "nature", "host");
+}
+
+void list_entries(const json_t *root, bool all_files, size_t width, struct list *entries)
+{
+	const json_t *item;
+
+	FOR_EACH (item, field(root, "packages"))
+		if (has_a_verdict(item))
+			add_package_entry(entries, item, width);
+	FOR_EACH (item, field(root, "files"))
+		if (!field(item, "package") &&
+		    (all_files || (is_worth_a_row(item) && ever_counts(item))))
+			add_file_entry(entries, item, width);
+}
+
+static int compare_worst_first(const void *left, const void *right)
+{
+	const struct entry *a = *(const struct entry *const *)left;
+	const struct entry *b = *(const struct entry *const *)right;
+
+	if (a->gravity != b->gravity)
+		return b->gravity - a->gravity;
+	return a->position < b->position ? -1 : 1;
+}
+
+void sort_worst_first(struct list *entries)
+{
+	list_sort(entries, compare_worst_first);
+}
+
+void free_entry(void *entry)
+{
+	free(((struct entry *)entry)->label);
+	free(entry);
+}

@@ -1,0 +1,25 @@
+/* The rows of a table of verdicts: packages, and the files that belong to none. */
+#ifndef FATINSPECT_ENTRIES_H
+#define FATINSPECT_ENTRIES_H
+
+#include "report/words.h"
+
+struct entry {
+	char *label;
+	const json_t *item; /* the package or the file */
+	const json_t *results;
+	bool is_package;
+	int gravity; /* of its worst verdict */
+	size_t position;
+};
+
+/* Labels are at most so wide. */
+void list_entries(const json_t *root, bool all_files, size_t width, struct list *entries);
+void add_file_entry(struct list *entries, const json_t *file, size_t width);
+void sort_worst_first(struct list *entries);
+void free_entry(void *entry);
+
+/* A library is known by its name. Its path is given where it is to blame. */
+char *label_of_file(const json_t *file, size_t width);
+
+#endif
