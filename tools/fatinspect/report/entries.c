@@ -85,7 +85,7 @@ void sort_worst_first(struct list *entries)
 	list_sort(entries, compare_worst_first);
 }
 
-void free_entry(void *entry)
+void free_table_entry(void *entry)
 {
 	free(((struct entry *)entry)->label);
 	free(entry);

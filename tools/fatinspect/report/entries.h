@@ -17,7 +17,7 @@ struct entry {
 void list_entries(const json_t *root, bool all_files, size_t width, struct list *entries);
 void add_file_entry(struct list *entries, const json_t *file, size_t width);
 void sort_worst_first(struct list *entries);
-void free_entry(void *entry);
+void free_table_entry(void *entry);
 
 /* A library is known by its name. Its path is given where it is to blame. */
 char *label_of_file(const json_t *file, size_t width);

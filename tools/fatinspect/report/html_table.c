@@ -136,7 +136,7 @@ static void write_details(const json_t *root, const struct entry *entry)
 	markup("</ul>");
 	write_left_out(files.count, MOST_FILES);
 	markup("</div></details>");
-	list_clear(&files, free_entry);
+	list_clear(&files, free_table_entry);
 }
 
 static void write_rows(const json_t *root, const struct list *entries)
@@ -172,5 +172,5 @@ void write_table(const json_t *root)
 	write_rows(root, &entries);
 	markup("</div>\n");
 	write_left_out(entries.count, MOST_ROWS);
-	list_clear(&entries, free_entry);
+	list_clear(&entries, free_table_entry);
 }

@@ -74,7 +74,7 @@ void outline_table(struct outline *outline, const json_t *root, bool all_files)
 		add_row(outline, RANK_ANSWER,
 			text_of("and %llu more that fare no worse; --verbose shows them.",
 				(unsigned long long)(entries.count - count)));
-	list_clear(&entries, free_entry);
+	list_clear(&entries, free_table_entry);
 }
 
 /* How far each file is from one that was named or found. Files come after those that need them. */
