@@ -2,7 +2,7 @@
 #include "run/watched.h"
 
 #include "common/demangle.h"
-#include "common/output.h"
+#include "report/values.h"
 #include "watch/record.h"
 
 #define CUDA_NOT_FOUND 500
@@ -17,18 +17,9 @@ enum outcome {
 
 static const char *const outcome_names[OUTCOMES] = { "last", "continued", "survived" };
 
-static json_t *text_value(const char *text)
-{
-	char *shown = text ? printable(text) : NULL;
-	json_t *value = shown ? json_string(shown) : json_null();
-
-	free(shown);
-	return value;
-}
-
 static json_t *owned_text(char *text)
 {
-	json_t *value = text_value(text);
+	json_t *value = json_text(text);
 
 	free(text);
 	return value;
@@ -39,18 +30,7 @@ static json_t *texts_value(const struct list *texts)
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < texts->count; i++)
-		json_array_append_new(array, text_value(texts->items[i]));
-	return array;
-}
-
-static json_t *remedies_value(const struct fatbin_result *result)
-{
-	json_t *array = json_array();
-
-	for (size_t i = 0; result && result->remedies && result->remedies[i]; i++)
-		json_array_append_new(array,
-				      json_pack("{s:s, s:s?}", "text", result->remedies[i]->text,
-						"command", result->remedies[i]->command));
+		json_array_append_new(array, json_text(texts->items[i]));
 	return array;
 }
 
@@ -111,6 +91,7 @@ static json_t *failure_value(const struct refusal *refusal, const struct explana
 	const char *symbol = refusal->symbol;
 	const char *message = refusal->message;
 	json_t *candidates = json_array();
+	json_t *value = json_object();
 
 	/* A refused load names no kernel, but the image does. */
 	if (!symbol && kernels->count == 1)
@@ -119,24 +100,21 @@ static json_t *failure_value(const struct refusal *refusal, const struct explana
 		json_array_append_new(candidates, owned_text(demangle(kernels->items[i])));
 	if (!message && result && (uint32_t)result->cuda_error == refusal->cuda_error)
 		message = result->message;
-	return json_pack("{so sb so so so so sI so so sb ss? so so so}", /* */
-			 "path", text_value(refusal->path ? refusal->path : refusal->caller),
-			 "from_memory", !refusal->path,				    /* */
-			 "caller", text_value(refusal->caller),			    /* */
-			 "kernel", owned_text(symbol ? demangle(symbol) : NULL),    /* */
-			 "symbol", text_value(symbol),				    /* */
-			 "unit_kernels", candidates,				    /* */
-			 "cuda_error", (json_int_t)refusal->cuda_error,		    /* */
-			 "message", text_value(message),			    /* */
-			 "call", text_value(refusal->call),			    /* */
-			 "predicted", is_predicted(refusal, explanation),	    /* */
-			 "cause", result ? fatbin_cause_name(result->cause) : NULL, /* */
-			 "reason", owned_text(reason_of(refusal, explanation)),	    /* */
-			 "remedies", remedies_value(result),			    /* */
-			 "compute_capability",
-			 owned_text(refusal->cc ? text_of("%u.%u", (unsigned)refusal->cc / 10,
-							  (unsigned)refusal->cc % 10)
-						: NULL));
+	json_put(value, "path", json_text(refusal->path ? refusal->path : refusal->caller));
+	json_put(value, "from_memory", json_boolean(!refusal->path));
+	json_put(value, "caller", json_text(refusal->caller));
+	json_put(value, "kernel", owned_text(symbol ? demangle(symbol) : NULL));
+	json_put(value, "symbol", json_text(symbol));
+	json_put(value, "unit_kernels", candidates);
+	json_put(value, "cuda_error", json_integer(refusal->cuda_error));
+	json_put(value, "message", json_text(message));
+	json_put(value, "call", json_text(refusal->call));
+	json_put(value, "predicted", json_boolean(is_predicted(refusal, explanation)));
+	json_put(value, "cause", json_text(result ? fatbin_cause_name(result->cause) : NULL));
+	json_put(value, "reason", owned_text(reason_of(refusal, explanation)));
+	json_put(value, "remedies", result ? json_remedies(result->remedies) : json_array());
+	json_put(value, "compute_capability", refusal->cc ? json_cc(refusal->cc) : json_null());
+	return value;
 }
 
 /* Refusals that read the same, as those of a job's many workers do. */
@@ -161,7 +139,7 @@ static void gather_findings(const struct watched *watched, const struct list *gp
 		enum outcome outcome =
 			outcome_of(watched->ending,
 				   refusal->went_on || (probe && i + 1 < watched->refusals.count));
-		json_t *value = must(failure_value(refusal, &explanation));
+		json_t *value = failure_value(refusal, &explanation);
 		char *key = must(json_dumps(value, JSON_COMPACT));
 		struct finding *finding;
 		size_t place;
@@ -207,8 +185,8 @@ static void add_findings(json_t *run, const struct watched *watched, const struc
 					      finding->value);
 		}
 	}
-	json_object_set_new(run, "failures", failures);
-	json_object_set_new(run, "probes", probes);
+	json_put(run, "failures", failures);
+	json_put(run, "probes", probes);
 	list_clear(&findings, free);
 }
 
@@ -219,7 +197,7 @@ static json_t *unwatched_value(const struct list *programs)
 	for (size_t i = 0; i < programs->count; i++) {
 		const struct unwatched *program = programs->items[i];
 
-		json_array_append_new(array, json_pack("{so ss}", "path", text_value(program->path),
+		json_array_append_new(array, json_pack("{so ss}", "path", json_text(program->path),
 						       "kind", program->kind));
 	}
 	return array;
@@ -234,7 +212,7 @@ json_t *describe_watched(const struct watched *watched, const struct list *gpus)
 				"driver_watched", watched->sees_driver);
 
 	add_findings(run, watched, gpus);
-	json_object_set_new(run, "unwatched", unwatched_value(&watched->unwatched));
-	json_object_set_new(run, "notes", texts_value(&watched->notes));
+	json_put(run, "unwatched", unwatched_value(&watched->unwatched));
+	json_put(run, "notes", texts_value(&watched->notes));
 	return run;
 }

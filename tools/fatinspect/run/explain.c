@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "report/values.h"
+
 #define NAMED_KERNELS 8
 
 static bool is_same_gpu(const struct refusal *a, const struct refusal *b)
@@ -33,10 +35,8 @@ static void choose_gpu(struct judge *judge, const struct refusal *refusal)
 		    judge->gpu->jit == refusal->jit)
 			return;
 	}
-	snprintf(level, sizeof(level), "%u.%u", (unsigned)refusal->driver_cuda / 1000,
-		 (unsigned)refusal->driver_cuda % 1000 / 10);
-	snprintf(name, sizeof(name), "%u.%u", (unsigned)refusal->cc / 10,
-		 (unsigned)refusal->cc % 10);
+	snprintf(level, sizeof(level), "%u.%u", DOTTED_CUDA(refusal->driver_cuda));
+	snprintf(name, sizeof(name), "%u.%u", DOTTED(refusal->cc));
 	fatbin_machine_named(name, &options, &judge->machine, NULL);
 	judge->gpu = judge->machine ? fatbin_machine_gpu(judge->machine, 0) : NULL;
 }
