@@ -1,0 +1,216 @@
+"""fatedit on directories and wheels."""
+# ruff: noqa: F811
+
+import base64
+import csv
+import hashlib
+import io
+import os
+import random
+import stat
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from binaries import container, fixture, pe, write
+from editing import fatedit, link, loaded, sass, text  # noqa: F401
+
+pytestmark = pytest.mark.posix
+
+UNIT = [sass(cc, random.Random(cc).randbytes(15000), 20000) for cc in (75, 80, 90)]
+WHEEL = "kit-1.0-py3-none-any.whl"
+RECORD = "kit-1.0.dist-info/RECORD"
+METADATA = {
+    "kit-1.0.dist-info/METADATA": b"Metadata-Version: 2.1\nName: kit\nVersion: 1.0\n",
+    "kit-1.0.dist-info/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+}
+
+
+def library(*units, name="core.so"):
+    return Path(link(f"../{name}", units, "-shared")).read_bytes()
+
+
+def rows(files):
+    def digest(content):
+        return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+
+    listed = [[name, f"sha256={digest(data)}", str(len(data))] for name, data in files.items()]
+    return [*listed, [RECORD, "", ""]]
+
+
+def with_record(files):
+    files = {**files, **METADATA}
+    record = io.StringIO()
+    csv.writer(record).writerows(rows(files))
+    return {**files, RECORD: record.getvalue().encode()}
+
+
+def wheel(files):
+    with zipfile.ZipFile(WHEEL, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name, (2024, 3, 31, 2, 30, 0))
+            member.external_attr = (0o100755 if name.endswith(".so") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return WHEEL
+
+
+def tree(files):
+    for name, content in files.items():
+        write(f"in/{name}", content)
+    return "in"
+
+
+def assert_record_is_true(files):
+    stated = csv.reader(io.StringIO(files.pop(RECORD).decode()))
+    assert sorted(stated) == sorted(rows(files))
+
+
+def unpacked(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def kinds(report):
+    return {
+        Path(file["path"]).name: {note["kind"] for note in file["notes"]} or file["rewritten"]
+        for file in report["files"]
+    }
+
+
+def test_a_pruned_wheel_has_a_true_record_and_installs(fatedit):
+    files = {"kit/core.so": library(UNIT), 'kit/a,"é".fatbin': container(*UNIT), "kit/e.py": b""}
+    report = fatedit.prune(wheel(with_record(files)), "9.0", output=write("dist/x", b"")[:-1])
+    output = Path("dist", WHEEL)
+    assert report["new_size"] == output.stat().st_size < os.path.getsize(WHEEL)
+    assert_record_is_true(unpacked(output))
+    with zipfile.ZipFile(WHEEL) as old, zipfile.ZipFile(output) as new:
+        for was, now in zip(old.infolist(), new.infolist()):
+            for field in ("filename", "date_time", "external_attr"):
+                assert getattr(was, field) == getattr(now, field)
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--target", "site"]
+    subprocess.run([*install, output], check=True, capture_output=True)
+    assert loaded("site/kit/core.so") == [UNIT[2:]]
+    assert Path('site/kit/a,"é".fatbin').read_bytes() == container(UNIT[2])
+
+
+def test_a_wheel_is_the_same_in_any_time_zone(fatedit):
+    wheel(with_record({"kit/core.fatbin": container(*UNIT)}))
+    fatedit.prune(WHEEL, "9.0", output="here", TZ="CET-1CEST")
+    fatedit.prune(WHEEL, "9.0", output="there", TZ="JST-9", LC_ALL="C")
+    assert Path("here").read_bytes() == Path("there").read_bytes()
+
+
+def test_a_file_that_the_record_omits_gets_a_row(fatedit):
+    fatedit.add(wheel({**with_record({}), "kit/core.so": library([text(80)])}), "9.0")
+    files = unpacked("out")
+    assert b"-arch=sm_90 " in files["kit/core.so"]
+    assert_record_is_true(files)
+
+
+def test_a_dry_run_of_a_wheel_gives_the_unpacked_saving(fatedit):
+    report = fatedit.prune(wheel(with_record({"k.fatbin": container(*UNIT)})), "9.0", "-n")
+    assert report["unpacked_sizes"] and report["size"] - report["new_size"] == 2 * len(UNIT[0])
+    assert os.listdir() == [WHEEL]
+
+
+@pytest.mark.parametrize(
+    "extra", [{"kit/core.fatbin": container(*UNIT), f"{RECORD}.jws": b"{}"}, {"kit/a.py": b""}]
+)
+def test_a_wheel_that_is_signed_or_has_no_code_is_copied(fatedit, extra):
+    fatedit.prune(wheel(with_record(extra)), "9.0")
+    assert Path("out").read_bytes() == Path(WHEEL).read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize("fault", ["outside", "twice", "corrupt", "cut", "no record"])
+def test_a_bad_wheel_is_an_error(fatedit, fault):
+    files = {"kit/core.fatbin": container(*UNIT)}
+    wheel(files if fault == "no record" else with_record(files))
+    content = bytearray(Path(WHEEL).read_bytes())
+    content[300] ^= 1
+    if fault in ("outside", "twice"):
+        with zipfile.ZipFile(WHEEL, "a") as archive:
+            archive.writestr("../escaped" if fault == "outside" else "kit/core.fatbin", b"x")
+    elif fault != "no record":
+        write(WHEEL, content if fault == "corrupt" else content[:-100])
+    assert WHEEL in fatedit.prune(WHEEL, "9.0", status=2)["error"]
+    assert os.listdir() == [WHEEL]
+
+
+def test_a_directory_keeps_its_links_modes_and_times(fatedit):
+    tree({"lib/core.so": library(UNIT), "a.py": b"pass", "empty": b""})
+    os.link("in/lib/core.so", "in/lib/twin.so")
+    os.symlink("core.so", "in/lib/core.so.1")
+    os.symlink("/absent", "in/dangling")
+    os.mkdir("in/bare")
+    os.mkfifo("in/pipe")
+    for path, mode in (("a.py", 0o640), ("lib/core.so", 0o555), ("lib", 0o555)):
+        os.chmod(f"in/{path}", mode)
+        os.utime(f"in/{path}", ns=(1, 1234567890123456789))
+
+    def survey(root):
+        found = {path.relative_to(root): path.lstat() for path in Path(root).rglob("*")}
+        return {path: (s.st_mode, s.st_mtime_ns, s.st_nlink) for path, s in found.items()}
+
+    before = survey("in")
+    report = fatedit.prune("in/", "8.6", output="out/")
+    assert survey("out") == survey("in") == before
+    assert stat.S_IMODE(os.stat("out").st_mode) == stat.S_IMODE(os.stat("in").st_mode)
+    assert loaded("out/lib/twin.so") == [UNIT[1:2]]
+    assert os.readlink("out/lib/core.so.1") == "core.so"
+    assert report["new_size"] == os.path.getsize("out/lib/core.so") + len(b"pass")
+
+
+def test_an_installed_package_keeps_a_true_record(fatedit):
+    files = with_record({"kit/core.so": library(UNIT), "kit/a.py": b"pass"})
+    other = {"site/other-1.dist-info/RECORD": b"other/kit/core.so,sha256=x,1\n"}
+    fatedit.prune(tree({**{f"site/{name}": data for name, data in files.items()}, **other}), "9.0")
+    assert os.path.getsize("out/site/kit/core.so") < len(files["kit/core.so"])
+    assert_record_is_true({name: Path("out/site", name).read_bytes() for name in files})
+    assert all(Path("out", name).read_bytes() == content for name, content in other.items())
+
+
+def test_the_report_says_why_files_are_untouched(fatedit):
+    untouched = {
+        "libcudnn_ops.so.9": library(UNIT, name="libcudnn_ops.so.9"),
+        "core.dll": pe(container(*UNIT)),
+        "cut.fatbin": fixture("sm90")[:900],
+        "vendor/own.fatbin": container(*UNIT),
+        "more.whl": b"",
+    }
+    tree({**untouched, "core.so": library(UNIT), "notes.txt": b"text"})
+    run = fatedit.run("prune", "--gpu=9.0", "in", "-o", "out", "--exclude", "./vendor/")
+    assert run.status in (0, 3)
+    assert all(Path("out", name).read_bytes() == data for name, data in untouched.items())
+    assert all(name in run.out for name in untouched)
+    assert kinds(fatedit.prune("in", "9.0", "-n", "--exclude=vendor", status=run.status)) == {
+        "core.so": True,
+        "libcudnn_ops.so.9": {"vendor"},
+        "core.dll": {"format"},
+        "cut.fatbin": {"damaged"},
+        "own.fatbin": {"excluded"},
+        "more.whl": {"format"},
+    }
+
+
+@pytest.mark.parametrize("pack", [tree, wheel])
+def test_an_optional_module_does_not_refuse_a_gpu_but_the_core_does(fatedit, pack):
+    hopper = Path(link("../_hopper.so", [[sass(90, size=20000)]], "-shared")).read_bytes()
+    source = pack(with_record({"kit/core.so": library(UNIT, UNIT), "kit/_hopper.so": hopper}))
+    assert fatedit.prune(source, "8.0")["devices"][0]["new_verdict"] == "native"
+    assert "core.so" in fatedit.prune(source, "7.0", output="old", status=1)["error"]
+    assert not os.path.exists("old")
+
+
+def test_a_directory_replaces_nothing_and_does_not_go_into_itself(fatedit):
+    tree({"sub/core.fatbin": container(*UNIT)})
+    write("full/precious", b"")
+    os.symlink("in/sub", "door")
+    for output in ("in", "in/out", "door/out", "full", "full/precious"):
+        fatedit.prune("in", "9.0", "--overwrite", output=output, status=2)
+    assert os.listdir("in") == ["sub"] and os.listdir("full") == ["precious"]
+    os.mkdir("empty")
+    fatedit.prune("in", "9.0", output="empty")
+    assert Path("empty/sub/core.fatbin").read_bytes() == container(UNIT[2])

@@ -1,0 +1,223 @@
+#include "add/compile.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "add/ptxas.h"
+#include "common/os.h"
+#include "common/output.h"
+#include "common/parallel.h"
+#include "scratch.h"
+
+#define LARGEST_CUBIN GIB
+#define LOG_INTERVAL 5000
+
+struct work {
+	const fatbin_file *file;
+	const char *path;
+	const struct request *request;
+	const char *ptxas;
+	const char *directory;
+	const struct list *compilations;
+	struct trouble *troubles; /* one for each compilation */
+	int spool;
+	atomic_uint_least64_t spool_size;
+	atomic_bool failed;
+	atomic_size_t done;
+	atomic_uint_least64_t next_log;
+};
+
+static bool give_up_with_advice(struct trouble *trouble, enum exit_status status, const char *path,
+				const struct compilation *job, char *cause)
+{
+	char *advice = ptxas_advice(job->gpu, job->ptx->ptx_isa);
+
+	give_up(trouble, status, "%s: %s. %s", path, cause, advice);
+	free(advice);
+	free(cause);
+	return false;
+}
+
+static bool save_ptx(const struct work *work, const struct compilation *job, const char *ptx_path,
+		     struct trouble *trouble)
+{
+	char *text = zeroed((size_t)job->ptx->size + 1, 1);
+	os_file saved = OS_NO_FILE;
+	struct fatbin_error error;
+
+	if (fatbin_image_read(work->file, job->container, job->image, text, (size_t)job->ptx->size,
+			      &error))
+		give_up(trouble, EXIT_TROUBLE, "%s: %s", work->path, error.text);
+	else if ((saved = os_create(ptx_path, false)) == OS_NO_FILE ||
+		 !os_write(saved, text, strlen(text)))
+		give_up_on_errno(trouble, ptx_path, "write");
+	if (saved != OS_NO_FILE)
+		os_close(saved);
+	free(text);
+	return !trouble->text;
+}
+
+static bool is_built_for(const char *cubin, size_t size, uint32_t cc)
+{
+	const struct fatbin_target *target = NULL;
+	fatbin_file *file;
+	bool right;
+
+	if (fatbin_open_memory(cubin, size, NULL, &file, NULL) == FATBIN_OK)
+		target = fatbin_targets_get(fatbin_file_info(file)->targets, 0);
+	right = target && target->code == FATBIN_CODE_SASS && target->cc == cc;
+	fatbin_close(file);
+	return right;
+}
+
+/* The first chosen GPU of this kind whose driver is not known to load a container, or NULL. */
+static const struct fatbin_gpu *find_refusing_gpu(const struct request *request, uint32_t cc,
+						  const uint8_t *container, size_t size)
+{
+	struct fatbin_check_options deep = { .size = sizeof(deep), .flags = FATBIN_CHECK_DEEP };
+	const struct fatbin_gpu *refusing = NULL;
+	fatbin_file *file;
+
+	fatbin_open_memory(container, size, NULL, &file, NULL);
+	for (size_t i = 0; !refusing && i < request->gpu_count; i++) {
+		const struct fatbin_gpu *gpu = request->gpus[i].gpu;
+		struct fatbin_pick pick;
+
+		if (gpu->cc == cc &&
+		    (!file || fatbin_container_pick(file, 0, gpu, &deep, &pick, NULL) ||
+		     pick.verdict != FATBIN_VERDICT_NATIVE))
+			refusing = gpu;
+	}
+	fatbin_close(file);
+	return refusing;
+}
+
+static bool keep_container(struct work *work, struct compilation *job, const uint8_t *container,
+			   size_t size, struct trouble *trouble)
+{
+	const struct fatbin_gpu *refusing =
+		find_refusing_gpu(work->request, job->target.cc, container, size);
+	struct extent entry = { work->spool, 0, size - CONTAINER_HEADER_SIZE };
+
+	if (refusing) {
+		job->gpu = refusing;
+		return give_up_with_advice(
+			trouble, EXIT_FAILS, work->path, job,
+			text_of("the code that %s makes is too new for the driver", work->ptxas));
+	}
+	entry.offset = atomic_fetch_add(&work->spool_size, entry.size);
+	job->destination->entries[job->entry] = entry;
+	return write_at(entry.fd, entry.offset, container + CONTAINER_HEADER_SIZE,
+			(size_t)entry.size) ||
+	       give_up_on_errno(trouble, work->directory, "write");
+}
+
+static bool keep_cubin(struct work *work, struct compilation *job, const char *cubin_path,
+		       struct trouble *trouble)
+{
+	size_t size = 0;
+	char *cubin = read_file(cubin_path, LARGEST_CUBIN, &size);
+	uint8_t *container =
+		cubin && is_built_for(cubin, size, job->target.cc)
+			? wrap_cubin(cubin, size, &job->target, job->settings.flags, &size)
+			: NULL;
+
+	free(cubin);
+	if (container)
+		keep_container(work, job, container, size, trouble);
+	else
+		give_up_with_advice(
+			trouble, EXIT_TROUBLE, work->path, job,
+			text_of("%s made no cubin for %s", work->ptxas, job->target.name));
+	free(container);
+	return !trouble->text;
+}
+
+/* A terminal gets a line that changes, and a log gets a new one now and then. */
+static void tell_progress(struct work *work, size_t done)
+{
+	size_t count = work->compilations->count;
+	uint_least64_t due = work->next_log;
+	uint64_t now = os_milliseconds();
+
+	if (os_is_terminal(stderr))
+		show_progress("Compiled %zu of %zu in %s", done, count, base_name(work->path));
+	else if (now >= due &&
+		 atomic_compare_exchange_strong(&work->next_log, &due, now + LOG_INTERVAL))
+		complain("%s: compiled %zu of %zu", work->path, done, count);
+}
+
+static void compile_one(size_t index, unsigned worker, void *context)
+{
+	struct work *work = context;
+	struct compilation *job = work->compilations->items[index];
+	struct trouble *trouble = &work->troubles[index];
+	char *stem = text_of("unit%zu-%s", job->container, job->target.name);
+	char *ptx_path = text_of("%s/%s.ptx", work->directory, stem);
+	char *cubin_path = text_of("%s/%s.cubin", work->directory, stem);
+	char *failure = NULL;
+
+	(void)worker;
+	if (!work->failed && save_ptx(work, job, ptx_path, trouble)) {
+		failure = run_ptxas(work->ptxas, work->directory, stem, job->target.name,
+				    &job->settings.options);
+		if (failure)
+			give_up_with_advice(trouble, EXIT_TROUBLE, work->path, job,
+					    text_of("%s cannot compile its %s for %s: %s",
+						    work->ptxas, job->ptx->target->name,
+						    job->target.name, failure));
+		else if (keep_cubin(work, job, cubin_path, trouble))
+			tell_progress(work, ++work->done);
+	}
+	if (trouble->text)
+		work->failed = true;
+	unlink(ptx_path);
+	unlink(cubin_path);
+	free(failure);
+	free(cubin_path);
+	free(ptx_path);
+	free(stem);
+}
+
+/* The longest starts first, so that it does not run alone at the end. */
+static int compare_by_effort(const void *left, const void *right)
+{
+	uint64_t one = (*(const struct compilation *const *)left)->ptx->size;
+	uint64_t other = (*(const struct compilation *const *)right)->ptx->size;
+
+	return (one < other) - (one > other);
+}
+
+bool compile_all(const fatbin_file *file, const char *path, const struct request *request,
+		 struct list *compilations, int spool, struct trouble *trouble)
+{
+	char *ptxas = find_ptxas(request->ptxas);
+	struct work work = { .file = file, .path = path, .request = request, .ptxas = ptxas };
+	struct scratch scratch;
+
+	if (!ptxas)
+		return give_up_with_advice(
+			trouble, EXIT_TROUBLE, path, compilations->items[0],
+			request->ptxas ? text_of("%s is not a program", request->ptxas)
+				       : copy_of("compiling its PTX needs NVIDIA's ptxas, which is "
+						 "not in PATH or CUDA_HOME"));
+	if (scratch_make(&scratch, NULL, trouble)) {
+		work.directory = scratch.path;
+		work.compilations = compilations;
+		work.troubles = zeroed(compilations->count, sizeof(*trouble));
+		work.spool = spool;
+		list_sort(compilations, compare_by_effort);
+		tell_progress(&work, 0);
+		parallel_for(compilations->count, request->jobs, compile_one, &work);
+		for (size_t i = 0; i < compilations->count; i++) {
+			if (work.troubles[i].text)
+				give_up(trouble, work.troubles[i].status, "%s",
+					work.troubles[i].text);
+			free(work.troubles[i].text);
+		}
+		free(work.troubles);
+		scratch_remove(&scratch);
+	}
+	free(ptxas);
+	return !trouble->text;
+}

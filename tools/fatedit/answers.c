@@ -1,0 +1,152 @@
+#include "answers.h"
+
+static enum fatbin_status add_open_file(fatbin_set *set, struct product product,
+					struct fatbin_error *error)
+{
+	struct fatbin_open_options named = { .size = sizeof(named), .name = product.path };
+	struct fatbin_entry_options options = { .size = sizeof(options) };
+	enum fatbin_status status =
+		fatbin_open_descriptor(product.fd, &named, &options.file, error);
+	fatbin_entry *entry = NULL;
+
+	if (!status)
+		status = fatbin_entry_new(set, &options, &entry, error);
+	return status ? status : fatbin_set_add_entry(set, NULL, entry, product.path, NULL, error);
+}
+
+/* Libraries outside the product are the same before and after, and may be on another computer. */
+static fatbin_set *read_product(const struct answers *answers, struct product product,
+				struct trouble *trouble)
+{
+	struct fatbin_set_options options = {
+		.size = sizeof(options),
+		.gpus = (const struct fatbin_gpu *const *)answers->gpus.items,
+		.no_dependencies = 1,
+	};
+	struct fatbin_error error;
+	fatbin_set *set;
+
+	if (fatbin_set_new(&options, &set, &error) ||
+	    (product.fd < 0 ? fatbin_set_add_path(set, product.path, &error)
+			    : add_open_file(set, product, &error)) ||
+	    fatbin_set_read(set, &error)) {
+		give_up(trouble, EXIT_TROUBLE, "%s: %s", product.shown_as, error.text);
+		fatbin_set_free(set);
+		return NULL;
+	}
+	return set;
+}
+
+static const struct fatbin_answer *answer_for(const fatbin_set *set, const struct fatbin_gpu *gpu)
+{
+	const struct fatbin_answer *answer;
+	struct fatbin_error error;
+
+	if (fatbin_set_check(set, gpu, NULL, &answer, &error))
+		die("%s", error.text);
+	return answer;
+}
+
+static bool is_failure(enum fatbin_verdict verdict)
+{
+	return verdict == FATBIN_VERDICT_FAILS || verdict == FATBIN_VERDICT_PARTIAL;
+}
+
+static void refuse(const struct fatbin_answer *answer, const struct fatbin_gpu *gpu,
+		   struct product product, const char *failure, const char *consequence,
+		   struct trouble *trouble)
+{
+	const struct fatbin_file_answer *culprit = answer->culprits[0];
+	char *label = gpu_label(gpu);
+	char *text = text_of("%s %s on %s.", product.shown_as, failure, label);
+
+	if (culprit && product.fd < 0 && starts_with(culprit->member->path, product.path)) {
+		const char *inner = culprit->member->path + strlen(product.path);
+
+		append(&text, " %s:", inner + strspn(inner, "/"));
+	}
+	if (culprit || answer->notes[0])
+		append(&text, " %s", culprit ? culprit->result->reason : answer->notes[0]);
+	give_up(trouble, EXIT_FAILS, "%s%s", text, consequence);
+	free(text);
+	free(label);
+}
+
+static void judge_input_on(const fatbin_set *set, const struct chosen_gpu *chosen,
+			   enum command command, struct product input, struct verdicts *verdicts,
+			   struct trouble *trouble)
+{
+	const struct fatbin_answer *answer = answer_for(set, chosen->gpu);
+
+	verdicts->before = verdicts->after = answer->verdict;
+	if (is_failure(answer->verdict) && command == COMMAND_PRUNE) {
+		refuse(answer, chosen->gpu, input, "does not run", "", trouble);
+	} else if (is_failure(answer->verdict)) {
+		fatbin_answer_free(answer);
+		answer = answer_for(set, chosen->newest);
+		if (is_failure(answer->verdict))
+			refuse(answer, chosen->gpu, input, "cannot be made to run",
+			       " Code can be added only from PTX for this GPU or an earlier one.",
+			       trouble);
+	}
+	fatbin_answer_free(answer);
+}
+
+bool judge_input(struct answers *answers, const struct request *request, struct product input,
+		 struct trouble *trouble)
+{
+	for (size_t i = 0; i < request->gpu_count; i++) {
+		list_add(&answers->gpus, (void *)request->gpus[i].gpu);
+		if (request->command == COMMAND_ADD)
+			list_add(&answers->gpus, (void *)request->gpus[i].newest);
+	}
+	list_add(&answers->gpus, NULL);
+	answers->input = read_product(answers, input, trouble);
+	if (!answers->input)
+		return false;
+	answers->verdicts = zeroed(request->gpu_count, sizeof(struct verdicts));
+	for (size_t i = 0; i < request->gpu_count; i++)
+		judge_input_on(answers->input, &request->gpus[i], request->command, input,
+			       &answers->verdicts[i], trouble);
+	return !trouble->text;
+}
+
+static bool is_worse(const fatbin_set *before, const fatbin_set *after,
+		     const struct fatbin_gpu *gpu, struct verdicts verdicts)
+{
+	enum fatbin_change change;
+	struct fatbin_error error;
+
+	if (fatbin_set_compare(before, after, gpu, NULL, NULL, NULL, &change, &error))
+		die("%s", error.text);
+	return change == FATBIN_CHANGE_LOST ||
+	       fatbin_verdict_worse(verdicts.before, verdicts.after) != verdicts.before;
+}
+
+bool judge_output(struct answers *answers, const struct request *request, struct product output,
+		  struct trouble *trouble)
+{
+	fatbin_set *set = read_product(answers, output, trouble);
+
+	for (size_t i = 0; set && i < request->gpu_count; i++) {
+		const struct fatbin_gpu *gpu = request->gpus[i].gpu;
+		const struct fatbin_answer *answer = answer_for(set, gpu);
+		struct verdicts *verdicts = &answers->verdicts[i];
+
+		verdicts->after = answer->verdict;
+		if (is_failure(verdicts->before) && is_failure(verdicts->after))
+			refuse(answer, gpu, output, "would still fail", "", trouble);
+		else if (is_worse(answers->input, set, gpu, *verdicts))
+			refuse(answer, gpu, output, "would fare worse", "", trouble);
+		fatbin_answer_free(answer);
+	}
+	fatbin_set_free(set);
+	return !trouble->text;
+}
+
+void answers_free(struct answers *answers)
+{
+	fatbin_set_free(answers->input);
+	list_clear(&answers->gpus, NULL);
+	free(answers->verdicts);
+}

@@ -1,0 +1,35 @@
+/* How the input and the output fare as a whole on the chosen GPUs. */
+#ifndef FATEDIT_ANSWERS_H
+#define FATEDIT_ANSWERS_H
+
+#include "request.h"
+#include "trouble.h"
+
+struct verdicts {
+	enum fatbin_verdict before;
+	enum fatbin_verdict after;
+};
+
+/* A directory, or with fd not below zero one open file that is called path. */
+struct product {
+	const char *path;
+	int fd;
+	const char *shown_as; /* in messages */
+};
+
+struct answers {
+	struct list gpus; /* ends with NULL */
+	fatbin_set *input;
+	struct verdicts *verdicts; /* for each chosen GPU */
+};
+
+/* Refuses a GPU that the input does not serve, and that no added code could make it serve. */
+bool judge_input(struct answers *answers, const struct request *request, struct product input,
+		 struct trouble *trouble);
+
+/* Refuses an output that fails on a GPU, or fares worse there than the input. */
+bool judge_output(struct answers *answers, const struct request *request, struct product output,
+		  struct trouble *trouble);
+void answers_free(struct answers *answers);
+
+#endif

@@ -1,0 +1,106 @@
+#include "request.h"
+
+#include <stdio.h>
+
+/* Stands for the GPUs that are still to come. */
+#define FUTURE_CC 250
+
+static const fatbin_machine *keep_machine(struct request *request, const char *name,
+					  enum fatbin_jit jit)
+{
+	struct fatbin_machine_options options = { .size = sizeof(options), .jit = jit };
+	struct fatbin_error error;
+	fatbin_machine *machine;
+
+	if (fatbin_machine_named(name, &options, &machine, &error))
+		die("%s", error.text);
+	list_add(&request->machines, machine);
+	return machine;
+}
+
+static const struct fatbin_gpu *keep_gpu(struct request *request, uint32_t cc, enum fatbin_jit jit)
+{
+	char name[24];
+
+	snprintf(name, sizeof(name), "%u.%u", cc / 10, cc % 10);
+	return fatbin_machine_gpu(keep_machine(request, name, jit), 0);
+}
+
+void request_add_later_gpus(struct request *request)
+{
+	const fatbin_machine *known = keep_machine(request, NULL, FATBIN_JIT_FORCE);
+	const struct fatbin_gpu *gpu;
+	uint32_t oldest = UINT32_MAX;
+
+	for (size_t i = 0; i < request->gpu_count; i++)
+		if (request->gpus[i].gpu->cc < oldest)
+			oldest = request->gpus[i].gpu->cc;
+	for (size_t i = 0; (gpu = fatbin_machine_gpu(known, i)); i++)
+		if (gpu->cc > oldest)
+			list_add(&request->later_gpus, (void *)gpu);
+	list_add(&request->later_gpus, (void *)keep_gpu(request, FUTURE_CC, FATBIN_JIT_FORCE));
+}
+
+static bool is_chosen(const struct request *request, const struct fatbin_gpu *gpu)
+{
+	for (size_t i = 0; i < request->gpu_count; i++)
+		if (request->gpus[i].gpu->cc == gpu->cc &&
+		    request->gpus[i].gpu->driver_cuda == gpu->driver_cuda)
+			return true;
+	return false;
+}
+
+void request_add_machine(struct request *request, fatbin_machine *machine)
+{
+	const struct fatbin_gpu *gpu;
+
+	list_add(&request->machines, machine);
+	for (size_t i = 0; (gpu = fatbin_machine_gpu(machine, i)); i++) {
+		if (gpu->visibility == FATBIN_GPU_HIDDEN || is_chosen(request, gpu))
+			continue;
+		if (!gpu->cc)
+			die("the compute capability of \"%s\" is not known; name it with --gpu, as "
+			    "in --gpu 8.6",
+			    gpu->name);
+		request->gpus = must(
+			realloc(request->gpus, (request->gpu_count + 1) * sizeof(*request->gpus)));
+		request->gpus[request->gpu_count++] =
+			(struct chosen_gpu){ gpu, keep_gpu(request, gpu->cc, FATBIN_JIT_AUTO),
+					     keep_gpu(request, gpu->cc, FATBIN_JIT_FORCE) };
+	}
+}
+
+void request_free(struct request *request)
+{
+	for (size_t i = 0; i < request->machines.count; i++)
+		fatbin_machine_free(request->machines.items[i]);
+	list_clear(&request->machines, NULL);
+	list_clear(&request->later_gpus, NULL);
+	list_clear(&request->excludes, free);
+	free(request->gpus);
+}
+
+bool is_excluded(const struct request *request, const char *relative_path)
+{
+	for (size_t i = 0; i < request->excludes.count; i++)
+		for (const char *part = relative_path; *part; part++)
+			if ((part == relative_path || part[-1] == '/') &&
+			    wildcard_match(request->excludes.items[i], part, "/"))
+				return true;
+	return false;
+}
+
+char *gpu_label(const struct fatbin_gpu *gpu)
+{
+	return *gpu->name ? text_of("%s (%u.%u)", gpu->name, gpu->cc / 10, gpu->cc % 10)
+			  : text_of("%u.%u", gpu->cc / 10, gpu->cc % 10);
+}
+
+struct fatbin_pick pick_for(const fatbin_file *file, size_t container, const struct fatbin_gpu *gpu)
+{
+	struct fatbin_pick pick;
+
+	if (fatbin_container_pick(file, container, gpu, NULL, &pick, NULL))
+		return (struct fatbin_pick){ FATBIN_VERDICT_UNKNOWN, -1, -1 };
+	return pick;
+}

@@ -1,0 +1,47 @@
+/* What is to be done to each file. */
+#ifndef FATEDIT_REQUEST_H
+#define FATEDIT_REQUEST_H
+
+#include <fatbin.h>
+
+#include "common/util.h"
+
+enum command {
+	COMMAND_PRUNE,
+	COMMAND_ADD,
+};
+
+struct chosen_gpu {
+	const struct fatbin_gpu *gpu;
+	/* The same compute capability with the newest driver, as it is and with PTX alone. */
+	const struct fatbin_gpu *newest;
+	const struct fatbin_gpu *ptx_only;
+};
+
+struct request {
+	enum command command;
+	struct chosen_gpu *gpus;
+	size_t gpu_count;
+	struct list later_gpus; /* under --keep-ptx: the GPUs whose PTX stays */
+	struct list machines;	/* which own all these GPUs */
+	const char *ptxas;	/* NULL to search for it */
+	unsigned jobs;
+	bool dry_run;
+	bool overwrite;
+	struct list excludes;
+};
+
+/* Chooses the GPUs of a machine that CUDA shows, and takes the machine over. */
+void request_add_machine(struct request *request, fatbin_machine *machine);
+void request_add_later_gpus(struct request *request);
+void request_free(struct request *request);
+bool is_excluded(const struct request *request, const char *relative_path);
+
+/* "RTX 3070 (8.6)", or "8.6". The caller frees it. */
+char *gpu_label(const struct fatbin_gpu *gpu);
+
+/* What the driver does with a container, by its headers. UNKNOWN if they cannot be read. */
+struct fatbin_pick pick_for(const fatbin_file *file, size_t container,
+			    const struct fatbin_gpu *gpu);
+
+#endif

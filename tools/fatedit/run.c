@@ -1,0 +1,89 @@
+#include "run.h"
+
+#include <sys/stat.h>
+
+#include "bytes.h"
+#include "common/staged.h"
+
+void account_for(struct outcome *outcome, struct file_report *report)
+{
+	outcome->size += report->size;
+	outcome->new_size += report->new_size;
+	if (report->has_code || report->notes.count)
+		list_add(&outcome->files, report);
+	else
+		file_report_free(report);
+}
+
+bool edit_member(const struct request *request, const char *relative_path, int input, int output,
+		 struct file_report *report, struct trouble *trouble)
+{
+	if (ends_with(relative_path, ".whl"))
+		add_note(&report->notes, NOTE_FORMAT,
+			 "It is a wheel. Give it to fatedit by itself.");
+	else if (format_of(input, report->size) == FATBIN_FORMAT_UNKNOWN)
+		return true;
+	else if (is_excluded(request, relative_path))
+		add_note(&report->notes, NOTE_EXCLUDED, "It is excluded.");
+	else
+		return edit_file(request, input, output, report, trouble);
+	return true;
+}
+
+/* As cp does: the permissions, less the umask and the set-ID bits. */
+static bool copy_permissions(int input, int output)
+{
+	mode_t mask = umask(0);
+	struct stat status;
+
+	umask(mask);
+	return fstat(input, &status) == 0 && fchmod(output, status.st_mode & 0777 & ~mask) == 0;
+}
+
+static bool write_single_file(const struct request *request, int input, const char *output,
+			      struct file_report *report, struct outcome *outcome)
+{
+	struct trouble *trouble = &outcome->trouble;
+	struct staged_file staged;
+	int fd;
+
+	if (!staged_open(&staged, output))
+		return give_up_on_errno(trouble, output, "write");
+	fd = (int)staged.file;
+	if (edit_file(request, input, fd, report, trouble) &&
+	    ((!report->rewritten &&
+	      !copy_extent((struct extent){ input, 0, report->size }, fd, 0)) ||
+	     !copy_permissions(input, fd)))
+		give_up_on_errno(trouble, output, "write");
+	if (trouble->text ||
+	    !judge_output(&outcome->answers, request,
+			  (struct product){ report->path, fd, report->path }, trouble)) {
+		staged_discard(&staged);
+		return false;
+	}
+	return staged_publish(&staged, request->overwrite ? STAGED_REPLACE : 0) ||
+	       give_up_on_errno(trouble, output, "write");
+}
+
+bool edit_single_file(const struct request *request, const char *input, const char *output,
+		      struct outcome *outcome)
+{
+	struct trouble *trouble = &outcome->trouble;
+	uint64_t size;
+	int fd = (int)os_open(input, &size);
+
+	if (fd < 0)
+		return give_up_on_errno(trouble, input, "open");
+	if (judge_input(&outcome->answers, request, (struct product){ input, fd, input },
+			trouble)) {
+		struct file_report *report = file_report_new(copy_of(input), size);
+
+		if (output)
+			write_single_file(request, fd, output, report, outcome);
+		else
+			edit_file(request, fd, -1, report, trouble);
+		account_for(outcome, report);
+	}
+	os_close(fd);
+	return !trouble->text;
+}

@@ -1,0 +1,32 @@
+/* One run of fatedit, on each kind of input. */
+#ifndef FATEDIT_RUN_H
+#define FATEDIT_RUN_H
+
+#include "answers.h"
+#include "edit.h"
+
+struct outcome {
+	struct list files; /* of struct file_report, for those with GPU code or a note */
+	struct answers answers;
+	uint64_t size;
+	uint64_t new_size;
+	bool unpacked_sizes; /* the two are of a wheel's members, not of the wheel */
+	struct trouble trouble;
+};
+
+/* Adds a file to the totals, and takes over its report. */
+void account_for(struct outcome *outcome, struct file_report *report);
+
+/* Each returns whether all went well. output is NULL in a dry run. */
+bool edit_single_file(const struct request *request, const char *input, const char *output,
+		      struct outcome *outcome);
+bool edit_directory(const struct request *request, const char *input, const char *output,
+		    struct outcome *outcome);
+bool edit_wheel(const struct request *request, const char *input, const char *output,
+		struct outcome *outcome);
+
+/* edit_file() for a file that is found in a directory or a wheel, and may be of any kind. */
+bool edit_member(const struct request *request, const char *relative_path, int input, int output,
+		 struct file_report *report, struct trouble *trouble);
+
+#endif
