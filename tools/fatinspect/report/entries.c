@@ -1,10 +1,10 @@
 #include "report/entries.h"
 
-char *label_of_file(const json_t *file, size_t width)
+char *label_of_file(const json_t *root, const json_t *file, size_t width)
 {
 	return field(file, "needed_by") && !field(file, "package")
 		       ? end_of_text(base_name(text_field(file, "path")), width)
-		       : short_path(file, width);
+		       : short_path(root, file, width);
 }
 
 static struct entry *add_entry(struct list *entries, const json_t *item)
@@ -22,9 +22,9 @@ static struct entry *add_entry(struct list *entries, const json_t *item)
 	return entry;
 }
 
-void add_file_entry(struct list *entries, const json_t *file, size_t width)
+void add_file_entry(struct list *entries, const json_t *root, const json_t *file, size_t width)
 {
-	add_entry(entries, file)->label = label_of_file(file, width);
+	add_entry(entries, file)->label = label_of_file(root, file, width);
 }
 
 static void add_package_entry(struct list *entries, const json_t *package, size_t width)
@@ -67,7 +67,7 @@ void list_entries(const json_t *root, bool all_files, size_t width, struct list 
 	FOR_EACH (item, field(root, "files"))
 		if (!field(item, "package") &&
 		    (all_files || (is_worth_a_row(item) && ever_counts(item))))
-			add_file_entry(entries, item, width);
+			add_file_entry(entries, root, item, width);
 }
 
 static int compare_worst_first(const void *left, const void *right)
@@ -83,6 +83,20 @@ static int compare_worst_first(const void *left, const void *right)
 void sort_worst_first(struct list *entries)
 {
 	list_sort(entries, compare_worst_first);
+}
+
+struct verdict_look look_in_table(const struct entry *entry, size_t gpu)
+{
+	const json_t *result = json_array_get(entry->results, gpu);
+	struct verdict_look look = *look_of(result);
+
+	if (count_of(result, "cautions") && (is_loading(result) || !look.gravity)) {
+		look.word = look.gravity ? "runs, caution" : "caution";
+		look.colour = YELLOW;
+	} else if (!look.gravity && field_is(entry->item, "nature", "compiles")) {
+		look.word = "compiles";
+	}
+	return look;
 }
 
 void free_table_entry(void *entry)

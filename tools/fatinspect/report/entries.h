@@ -15,11 +15,14 @@ struct entry {
 
 /* Labels are at most so wide. */
 void list_entries(const json_t *root, bool all_files, size_t width, struct list *entries);
-void add_file_entry(struct list *entries, const json_t *file, size_t width);
+void add_file_entry(struct list *entries, const json_t *root, const json_t *file, size_t width);
 void sort_worst_first(struct list *entries);
+
+/* A package without a verdict may still have something to say: that it compiles, or a caution. */
+struct verdict_look look_in_table(const struct entry *entry, size_t gpu);
 void free_table_entry(void *entry);
 
 /* A library is known by its name. Its path is given where it is to blame. */
-char *label_of_file(const json_t *file, size_t width);
+char *label_of_file(const json_t *root, const json_t *file, size_t width);
 
 #endif

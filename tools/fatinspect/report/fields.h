@@ -35,6 +35,11 @@ static inline bool field_is(const json_t *object, const char *key, const char *v
 	return text_field(object, key) && strcmp(text_field(object, key), value) == 0;
 }
 
+static inline bool has_same_field(const json_t *a, const json_t *b, const char *key)
+{
+	return field(a, key) == field(b, key) || json_equal(field(a, key), field(b, key));
+}
+
 static inline size_t count_of(const json_t *object, const char *key)
 {
 	return json_array_size(field(object, key));
@@ -50,6 +55,11 @@ static inline const json_t *referent(const json_t *root, const char *list, const
 {
 	return json_is_integer(index) ? item_of(root, list, (size_t)json_integer_value(index))
 				      : NULL;
+}
+
+static inline const json_t *package_of(const json_t *root, const json_t *file)
+{
+	return referent(root, "packages", field(file, "package"));
 }
 
 #endif

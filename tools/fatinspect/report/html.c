@@ -45,8 +45,8 @@ void write_outline(struct outline *outline)
 			write_cell(cell->text, cell->colour, cell->width);
 		}
 		write_between("<div>", copy_of(row->text ? row->text : ""), "");
-		if (row->command)
-			write_between("<code>", copy_of(row->command), "</code>");
+		for (size_t k = 0; k < row->commands.count; k++)
+			write_between("<code>", copy_of(row->commands.items[k]), "</code>");
 		markup("</div></div>\n");
 	}
 	release_outline(outline);

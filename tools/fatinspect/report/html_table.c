@@ -50,21 +50,24 @@ static size_t write_heading(const json_t *root)
 	return columns;
 }
 
-static void write_verdicts(const json_t *root, const json_t *item)
+static void write_verdicts(const json_t *root, const struct entry *entry)
 {
 	const json_t *result;
 	const char *cc;
 	json_t *verdict;
 
-	FOR_EACH (result, field(item, "results")) {
+	FOR_EACH (result, entry->results) {
+		struct verdict_look look = look_in_table(entry, result_index);
+
 		if (repeats_a_gpu(root, result_index))
 			continue;
 		markup("<td>");
-		write_verdict(look_of(result));
+		write_verdict(&look);
 		markup("</td>");
 	}
 	json_object_foreach ((json_t *)field(root, "runs_on"), cc, verdict) {
-		struct verdict_look look = *look_named(text_field(field(item, "runs_on"), cc));
+		struct verdict_look look =
+			*look_named(text_field(field(entry->item, "runs_on"), cc));
 
 		look.word = mark_of(&look);
 		markup("<td>");
@@ -77,7 +80,7 @@ static void write_file(const json_t *root, const json_t *file)
 {
 	const json_t *result;
 
-	write_between("<li><b>", short_path(file, WIDEST_PATH), "</b>");
+	write_between("<li><b>", short_path(root, file, WIDEST_PATH), "</b>");
 	write_between("<small>", contents_and_need(file), "</small>");
 	if (field(file, "error"))
 		write_between("<div>", copy_of(text_field(file, "error")), "</div>");
@@ -122,10 +125,10 @@ static void write_details(const json_t *root, const struct entry *entry)
 
 	if (entry->is_package) {
 		FOR_EACH (file, field(root, "files"))
-			if (referent(root, "packages", field(file, "package")) == entry->item)
-				add_file_entry(&files, file, WIDEST_PATH);
+			if (package_of(root, file) == entry->item)
+				add_file_entry(&files, root, file, WIDEST_PATH);
 	} else {
-		add_file_entry(&files, entry->item, WIDEST_PATH);
+		add_file_entry(&files, root, entry->item, WIDEST_PATH);
 	}
 	sort_worst_first(&files);
 	markup("<details><summary aria-label=\"Details\"></summary><div>");
@@ -147,7 +150,7 @@ static void write_rows(const json_t *root, const struct list *entries)
 		const struct entry *entry = entries->items[i];
 
 		write_between("<tbody><tr><th scope=\"row\">", copy_of(entry->label), "</th>");
-		write_verdicts(root, entry->item);
+		write_verdicts(root, entry);
 		write_between("</tr>\n<tr><td class=\"more\" colspan=\"",
 			      text_of("%llu", (unsigned long long)columns), "\">");
 		write_details(root, entry);

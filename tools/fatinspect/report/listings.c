@@ -291,7 +291,7 @@ void print_sizes_list(const json_t *root)
 
 	start_paragraph();
 	say("%-13s %6s %7s %10s %10s %5s %-*s %s", "Architecture", "Images", "Used by", "Unpacked",
-	    "Stored", "Share", BAR_WIDTH, "", "Dropping it saves that, and");
+	    "Stored", "Share", BAR_WIDTH, "", "Without it");
 	end_line();
 	FOR_EACH (target, field(sizes, "targets"))
 		print_share(target, largest, number_field(sizes, "stored"));

@@ -39,6 +39,25 @@ void add_verdict_cell(struct row *row, size_t width, const struct verdict_look *
 	add_cell(row, look->colour, width, look->word);
 }
 
+void add_command(struct row *row, const char *command)
+{
+	if (command)
+		list_add(&row->commands, copy_of(command));
+}
+
+struct row *row_that_says(const struct outline *outline, const char *text)
+{
+	for (size_t i = outline->rows.count; !outline->paragraph_is_due && i-- > 0;) {
+		struct row *row = outline->rows.items[i];
+
+		if (row->text && strcmp(row->text, text) == 0)
+			return row;
+		if (row->starts_paragraph)
+			break;
+	}
+	return NULL;
+}
+
 static size_t text_column(const struct row *row)
 {
 	size_t column = 0;
@@ -116,25 +135,26 @@ static char *describe_left_out(const struct outline *outline)
 	return text;
 }
 
+static bool is_shortened(const struct outline *outline)
+{
+	for (size_t i = 0; i < outline->rows.count; i++)
+		if (((const struct row *)outline->rows.items[i])->is_left_out)
+			return true;
+	return false;
+}
+
 void fit_outline(struct outline *outline, size_t lines)
 {
 	size_t taken = count_lines(outline);
-	bool is_shortened = false;
 
-	if (outline->is_complete || taken <= lines)
+	if (outline->is_complete || (taken <= lines && !is_shortened(outline)))
 		return;
-	for (enum rank rank = RANK_DETAIL; rank > RANK_ANSWER; rank--) {
-		for (size_t i = outline->rows.count; i-- > 0 && taken >= lines;) {
-			const struct row *row = outline->rows.items[i];
-
-			if (row->rank != rank || row->is_left_out)
-				continue;
-			taken -= leave_out(outline, i);
-			is_shortened = true;
-		}
-	}
+	for (enum rank rank = RANK_DETAIL; rank > RANK_ANSWER; rank--)
+		for (size_t i = outline->rows.count; i-- > 0 && taken >= lines;)
+			if (((const struct row *)outline->rows.items[i])->rank == rank)
+				taken -= leave_out(outline, i);
 	outline->paragraph_is_due = false;
-	if (is_shortened)
+	if (is_shortened(outline))
 		add_row(outline, RANK_ANSWER, describe_left_out(outline));
 }
 
@@ -147,8 +167,8 @@ static void print_row(const struct row *row)
 		say_in(*cell->text ? cell->colour : PLAIN, is_last ? 0 : cell->width, cell->text);
 	}
 	say_wrapped(text_column(row), row->text ? row->text : "");
-	if (row->command) {
-		say("%*s%s", (int)text_column(row) + 2, "", row->command);
+	for (size_t i = 0; i < row->commands.count; i++) {
+		say("%*s%s", (int)text_column(row) + 2, "", (const char *)row->commands.items[i]);
 		end_line();
 	}
 }
@@ -182,7 +202,7 @@ static void free_row(void *item)
 
 	list_clear(&row->cells, free_cell);
 	free(row->text);
-	free(row->command);
+	list_clear(&row->commands, free);
 	free(row);
 }
 

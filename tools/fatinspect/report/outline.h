@@ -22,8 +22,8 @@ struct cell {
 
 struct row {
 	struct list cells;
-	char *text;    /* after the cells, and wrapped; or NULL */
-	char *command; /* on a line of its own, and never wrapped; or NULL */
+	char *text;	      /* after the cells, and wrapped; or NULL */
+	struct list commands; /* each on a line of its own, and never wrapped */
 	enum rank rank;
 	const char *noun; /* what it is counted as if it is left out: "caution"; or NULL */
 	bool starts_paragraph;
@@ -44,10 +44,15 @@ struct row *add_row(struct outline *outline, enum rank rank, char *text);
 struct row *add_labelled_row(struct outline *outline, enum rank rank, const char *label,
 			     char *text);
 void add_cell(struct row *row, enum colour colour, size_t width, const char *text);
+
+/* The command may be NULL. */
+void add_command(struct row *row, const char *command);
 void add_verdict_cell(struct row *row, size_t width, const struct verdict_look *look);
 
-/* Leaves rows out until the rest take so many lines, commands apart, and adds a row that says so.
- */
+/* The row of the last paragraph that has this text, or NULL. */
+struct row *row_that_says(const struct outline *outline, const char *text);
+
+/* Leaves rows out until the rest take so many lines, commands apart, and says what it left. */
 void fit_outline(struct outline *outline, size_t lines);
 void print_outline(const struct outline *outline);
 void release_outline(struct outline *outline);

@@ -41,13 +41,9 @@ static void write_answers(const json_t *root)
 
 	markup("<div class=\"gpus\">\n");
 	FOR_EACH (device, field(root, "devices")) {
-		char *oldest = oldest_driver_text(device);
-
 		write_between("<div class=\"gpu\"><b>", gpu_title(device), "</b>");
 		write_verdict(look_of(device));
 		write_between("<small>", gpu_details(device), "</small>");
-		if (oldest)
-			write_between("<small>", oldest, "</small>");
 		FOR_EACH (platform, field(root, "platforms")) {
 			write_between("<small>", copy_of(text_field(platform, "name")), ": ");
 			write_verdict(look_of(item_of(platform, "results", device_index)));

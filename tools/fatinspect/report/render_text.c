@@ -44,7 +44,7 @@ static void outline_findings(struct outline *outline, const json_t *root, const 
 	outline_answers(outline, root);
 	outline_machine(outline, root);
 	outline_ranges(outline, root);
-	if (!has_any_code(root) && flag_field(root, "scanned"))
+	if (!has_any_code(root) && flag_field(root, "scanned") && !count_of(root, "unopened"))
 		add_row(outline, RANK_ANSWER, copy_of("No device code was found."));
 	if (gpus > 1 || (gpus && style->verbose && count_of(root, "packages") > 1)) {
 		size_t before = outline->rows.count;
@@ -54,6 +54,7 @@ static void outline_findings(struct outline *outline, const json_t *root, const 
 	}
 	outline_problems(outline, root);
 	outline_remarks(outline, root);
+	outline_extent(outline, root);
 	outline_inventory(outline, root, style->all_files);
 	add_paragraph(outline);
 	if (!style->no_dependencies)

@@ -14,7 +14,8 @@ void outline_ranges(struct outline *outline, const json_t *root);
 /* summary_problems.c */
 void outline_problems(struct outline *outline, const json_t *root);
 
-/* Rows for remedies that the outline does not have yet. Only builders are told how to rebuild. */
+/* summary_remedies.c. Rows for remedies that are not said yet. Only builders are told how to
+ * rebuild. */
 void outline_remedies(struct outline *outline, const json_t *remedies, enum rank rank,
 		      bool for_builders);
 
@@ -26,6 +27,7 @@ void outline_remarks(struct outline *outline, const json_t *root);
 
 /* summary_files.c */
 void outline_table(struct outline *outline, const json_t *root, bool all_files);
+void outline_extent(struct outline *outline, const json_t *root);
 void outline_inventory(struct outline *outline, const json_t *root, bool all_files);
 
 /* summary_guide.c: what serves the GPUs. */

@@ -16,12 +16,6 @@ static char *numbered_title(const json_t *root, const json_t *device)
 	return title;
 }
 
-static void add_indented(struct outline *outline, enum rank rank, size_t indent, char *text)
-{
-	if (text)
-		add_cell(add_row(outline, rank, text), PLAIN, indent, "");
-}
-
 static void outline_platforms(struct outline *outline, const json_t *root, size_t gpu,
 			      size_t indent)
 {
@@ -53,10 +47,13 @@ void outline_answers(struct outline *outline, const json_t *root)
 		add_cell(row, BOLD, 0, title);
 		add_verdict_cell(row, 0, look_of(device));
 		free(title);
+		if (count_of(device, "cautions") && !is_failing(device))
+			add_cell(row, YELLOW, 0,
+				 count_of(device, "cautions") > 1 ? ", with cautions"
+								  : ", with a caution");
 		if (repeats_a_gpu(root, device_index))
 			continue;
-		add_indented(outline, RANK_ANSWER, indent, gpu_details(device));
-		add_indented(outline, RANK_FIRST, indent, oldest_driver_text(device));
+		add_cell(add_row(outline, RANK_ANSWER, gpu_details(device)), PLAIN, indent, "");
 		outline_platforms(outline, root, device_index, indent);
 	}
 }

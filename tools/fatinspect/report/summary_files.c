@@ -4,7 +4,8 @@
 
 #define WIDEST_LABEL 44
 #define WIDEST_COLUMN 24
-#define MOST_TABLE_ROWS 16
+#define MOST_TABLE_ROWS 20
+#define MOST_NAMED 2
 #define MOST_IN_SMALL_INVENTORY 8
 
 static size_t widest_label(const struct list *entries, size_t count)
@@ -41,12 +42,12 @@ static size_t outline_columns(struct outline *outline, const json_t *root,
 
 		if (is_shown && fits) {
 			add_cell(outline->rows.items[heading], BOLD, width + 2, title);
-			for (size_t i = 0; i < count; i++)
-				add_verdict_cell(
-					outline->rows.items[heading + 1 + i], width + 2,
-					look_of(json_array_get(
-						((const struct entry *)entries->items[i])->results,
-						gpu)));
+			for (size_t i = 0; i < count; i++) {
+				struct verdict_look look = look_in_table(entries->items[i], gpu);
+
+				add_verdict_cell(outline->rows.items[heading + 1 + i], width + 2,
+						 &look);
+			}
 			taken += width + 2;
 		}
 		free(title);
@@ -63,18 +64,45 @@ void outline_table(struct outline *outline, const json_t *root, bool all_files)
 	size_t count;
 
 	list_entries(root, all_files, WIDEST_LABEL, &entries);
-	count = entries.count;
+	/* One file alone would repeat the answers. */
+	count = entries.count == 1 && !count_of(root, "packages") ? 0 : entries.count;
 	if (count > MOST_TABLE_ROWS && !outline->is_complete) {
 		sort_worst_first(&entries);
 		count = MOST_TABLE_ROWS;
 	}
 	for (size_t gpu = 0; count && gpu < count_of(root, "devices");)
 		gpu = outline_columns(outline, root, &entries, count, gpu);
-	if (count < entries.count)
+	if (count && count < entries.count)
 		add_row(outline, RANK_ANSWER,
 			text_of("and %llu more that fare no worse; --verbose shows them.",
 				(unsigned long long)(entries.count - count)));
 	list_clear(&entries, free_table_entry);
+}
+
+/* Packages that people choose come before NVIDIA's, which those bring along. */
+void outline_extent(struct outline *outline, const json_t *root)
+{
+	struct list titles[2] = { { 0 } };
+	unsigned long long files = 0;
+	const json_t *item;
+	char *names;
+
+	FOR_EACH (item, field(root, "files"))
+		files += holds_device_code(item);
+	if (!files || !flag_field(root, "scanned") ||
+	    (!count_of(root, "packages") && count_of(root, "files") <= MOST_IN_SMALL_INVENTORY))
+		return;
+	FOR_EACH (item, field(root, "packages"))
+		if (field_is(item, "nature", "device-code"))
+			list_add(&titles[is_nvidias(item)], package_title(item));
+	list_move(&titles[0], &titles[1]);
+	names = some_names(&titles[0], MOST_NAMED);
+	add_labelled_row(outline, RANK_DETAIL, "Checked",
+			 text_of("%llu file%s with GPU code%s%s.", files, plural_s(files),
+				 *names ? ", from " : "", names));
+	list_clear(&titles[0], free);
+	list_clear(&titles[1], free);
+	free(names);
 }
 
 /* How far each file is from one that was named or found. Files come after those that need them. */
@@ -96,12 +124,12 @@ static size_t *find_depths(const json_t *files)
 	return depths;
 }
 
-static char *tree_label(const json_t *file, size_t depth, bool is_complete)
+static char *tree_label(const json_t *root, const json_t *file, size_t depth, bool is_complete)
 {
 	size_t indent = 2 * (depth < WIDEST_LABEL / 4 ? depth : WIDEST_LABEL / 4);
 	char *name = is_complete ? copy_of(depth ? base_name(text_field(file, "path"))
 						 : text_field(file, "path"))
-				 : label_of_file(file, WIDEST_LABEL - indent);
+				 : label_of_file(root, file, WIDEST_LABEL - indent);
 	char *label = text_of("%*s%s  ", (int)indent, "", name);
 
 	free(name);
@@ -126,9 +154,10 @@ void outline_inventory(struct outline *outline, const json_t *root, bool all_fil
 		struct row *row;
 		char *label;
 
-		if (!is_complete && !is_named && (!is_small || field(file, "package")))
+		if (!is_complete &&
+		    (field(file, "error") || (!is_named && (!is_small || field(file, "package")))))
 			continue;
-		label = tree_label(file, depths[file_index], is_complete);
+		label = tree_label(root, file, depths[file_index], is_complete);
 		if (width_of(label) > WIDEST_LABEL + 2) {
 			label[strlen(label) - 2] = '\0';
 			add_cell(add_row(outline, RANK_ANSWER, NULL), PLAIN, 0, label);

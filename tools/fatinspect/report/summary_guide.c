@@ -9,8 +9,8 @@ static void add_text(struct outline *outline, const char *label, const char *tex
 static void add_flags(struct outline *outline, const char *flags)
 {
 	if (flags)
-		add_labelled_row(outline, RANK_ANSWER, "Build", copy_of("Give nvcc:"))->command =
-			copy_of(flags);
+		add_command(add_labelled_row(outline, RANK_ANSWER, "Build", copy_of("Give nvcc:")),
+			    flags);
 }
 
 static void add_heading(struct outline *outline, const char *title)
@@ -41,10 +41,9 @@ static void outline_gpu(struct outline *outline, const json_t *device, const jso
 		add_text(outline, "Caution", "This driver no longer supports the GPU.");
 	add_flags(outline, text_field(entry, "flag"));
 	FOR_EACH (step, field(entry, "pytorch"))
-		add_labelled_row(outline, RANK_ANSWER, step_index ? "" : "PyTorch",
-				 copy_of(text_field(step, "text")))
-			->command =
-			field(step, "command") ? copy_of(text_field(step, "command")) : NULL;
+		add_command(add_labelled_row(outline, RANK_ANSWER, step_index ? "" : "PyTorch",
+					     copy_of(text_field(step, "text"))),
+			    text_field(step, "command"));
 }
 
 void outline_guide(struct outline *outline, const json_t *root)
@@ -54,6 +53,10 @@ void outline_guide(struct outline *outline, const json_t *root)
 	const json_t *item;
 	size_t models = 0;
 
+	if (json_is_null(json_object_get(root, "describe")))
+		add_row(outline, RANK_ANSWER,
+			copy_of("To learn what fits a card, name it: fatinspect --describe --gpu "
+				"\"GTX 1060\""));
 	if (!guide)
 		return;
 	FOR_EACH (item, field(guide, "gpus")) {
@@ -73,5 +76,6 @@ void outline_guide(struct outline *outline, const json_t *root)
 		add_text(outline, "Caution", json_string_value(item));
 	add_paragraph(outline);
 	add_row(outline, RANK_ANSWER,
-		text_of("This is as of %s.", text_field(guide, "catalog_date")));
+		text_of("Releases after %s are not known to this version.",
+			text_field(guide, "catalog_date")));
 }

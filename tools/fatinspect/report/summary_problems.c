@@ -1,10 +1,8 @@
 /* Each problem once, with the packages or files that have it, and then what helps. */
 #include "report/summary.h"
 
-#define WIDEST_NAME 60
-#define WIDEST_PATH 80
+#define WIDEST_PATH 64
 #define MOST_NAMED 3
-#define REMEDIES_FIRST 2
 
 /* The culprits that have one cause and one error on a GPU. */
 struct problem {
@@ -14,115 +12,64 @@ struct problem {
 	struct list files;
 };
 
-bool is_prebuilt(const json_t *root, const json_t *file)
-{
-	const json_t *package = referent(root, "packages", field(file, "package"));
-
-	return field_is(package, "kind", "pip") || field_is(package, "kind", "conda");
-}
-
-static bool is_said(const struct outline *outline, const char *text, const char *command)
-{
-	for (size_t i = outline->rows.count; i-- > 0;) {
-		const struct row *row = outline->rows.items[i];
-
-		if (row->text && strcmp(row->text, text) == 0 &&
-		    (!command || (row->command && strcmp(row->command, command) == 0)))
-			return true;
-		if (row->starts_paragraph)
-			break;
-	}
-	return false;
-}
-
-void outline_remedies(struct outline *outline, const json_t *remedies, enum rank rank,
-		      bool for_builders)
-{
-	const json_t *remedy;
-	size_t shown = 0;
-
-	FOR_EACH (remedy, remedies) {
-		bool is_rebuild = field_is(remedy, "kind", "rebuild");
-		const char *command = text_field(remedy, "command");
-		const char *text = text_field(remedy, "text");
-		struct row *row;
-
-		if ((is_rebuild && !for_builders && !outline->is_complete) ||
-		    is_said(outline, text, command))
-			continue;
-		row = add_labelled_row(
-			outline, shown++ < REMEDIES_FIRST || rank == RANK_DETAIL ? rank : rank + 1,
-			is_rebuild ? "Rebuild" : "Fix", copy_of(text));
-		row->command = command ? copy_of(command) : NULL;
-		row->noun = "suggestion";
-		row->is_attached = rank != RANK_ANSWER;
-	}
-}
-
-static bool has_same_field(const json_t *a, const json_t *b, const char *key)
-{
-	return field(a, key) == field(b, key) || json_equal(field(a, key), field(b, key));
-}
-
 /* The part that a user chose says more than the libraries that came with it. */
 static bool speaks_better(const json_t *root, const json_t *file, const json_t *other)
 {
-	const json_t *files[] = { file, other };
-	bool is_nvidias[2];
-
-	if (field_is(other, "origin", "named") || field_is(file, "origin", "named"))
-		return !field_is(other, "origin", "named");
-	for (size_t i = 0; i < COUNT(files); i++) {
-		const json_t *package = referent(root, "packages", field(files[i], "package"));
-
-		is_nvidias[i] = package && starts_with(text_field(package, "name"), "nvidia");
-	}
-	if (is_nvidias[0] != is_nvidias[1])
-		return is_nvidias[1];
-	return number_field(file, "device_code_bytes") > number_field(other, "device_code_bytes");
+	if (field_is(other, "origin", "named") != field_is(file, "origin", "named"))
+		return field_is(file, "origin", "named");
+	if (is_nvidias(package_of(root, file)) != is_nvidias(package_of(root, other)))
+		return is_nvidias(package_of(root, other));
+	return !field_is(file, "origin", "named") &&
+	       number_field(file, "device_code_bytes") > number_field(other, "device_code_bytes");
 }
 
-static void add_to_problems(struct list *problems, const json_t *root, const json_t *file,
-			    const json_t *result, const json_t *own)
+static bool speaks_for(const json_t *root, const struct problem *a, const struct problem *b)
+{
+	int worse = look_of(a->result)->gravity - look_of(b->result)->gravity;
+
+	return worse ? worse > 0 : speaks_better(root, a->file, b->file);
+}
+
+/* by_reason keeps apart those whose sentences differ. */
+static void add_to_problems(struct list *problems, const json_t *root, struct problem own,
+			    bool by_reason)
 {
 	struct problem *problem = NULL;
 
 	for (size_t i = 0; i < problems->count && !problem; i++) {
 		struct problem *known = problems->items[i];
 
-		if (has_same_field(known->first, own, "cause") &&
-		    has_same_field(known->first, own, "cuda_error") &&
-		    has_same_field(known->result, result, "verdict"))
+		if (has_same_field(known->first, own.first, "cause") &&
+		    has_same_field(known->first, own.first, "cuda_error") &&
+		    (!by_reason || has_same_field(known->first, own.first, "reason")))
 			problem = known;
 	}
 	if (!problem) {
 		problem = zeroed(1, sizeof(*problem));
 		list_add(problems, problem);
 	}
-	if (!problem->file || speaks_better(root, file, problem->file)) {
-		problem->first = own;
-		problem->file = file;
-		problem->result = result;
-	}
-	list_add(&problem->files, (void *)file);
+	own.files = problem->files;
+	if (!problem->file || speaks_for(root, &own, problem))
+		*problem = own;
+	list_add(&problem->files, (void *)own.file);
 }
 
-static void find_problems(const json_t *root, size_t gpu, struct list *problems)
+static void find_problems(const json_t *root, size_t gpu, bool by_reason, struct list *problems)
 {
 	const json_t *culprit;
-	const json_t *own;
 
 	FOR_EACH (culprit, field(item_of(root, "devices", gpu), "culprits")) {
 		const json_t *file = referent(root, "files", culprit);
 		const json_t *result = item_of(file, "results", gpu);
+		struct problem own = { .first = result, .file = file, .result = result };
 
 		/* Those are told under what was not checked. */
 		if (!file || field(file, "error"))
 			continue;
-		FOR_EACH (own, field(result, "problems"))
-			add_to_problems(problems, root, file, result, own);
 		if (!count_of(result, "problems"))
-			add_to_problems(problems, root, file, result, result);
+			add_to_problems(problems, root, own, by_reason);
+		for (size_t i = 0; (own.first = item_of(result, "problems", i)); i++)
+			add_to_problems(problems, root, own, by_reason);
 	}
 }
 
@@ -132,22 +79,11 @@ static void free_problem(void *problem)
 	free(problem);
 }
 
-static char *owner_of(const json_t *root, const json_t *file)
-{
-	const json_t *package = referent(root, "packages", field(file, "package"));
-	char *title =
-		package ? package_title(package) : copy_of(base_name(text_field(file, "path")));
-	char *shown = end_of_text(title, WIDEST_NAME);
-
-	free(title);
-	return shown;
-}
-
-static void outline_headline(struct outline *outline, const json_t *root, size_t gpu,
+static void outline_headline(struct outline *outline, const json_t *root, const struct list *gpus,
 			     const struct problem *problem, enum rank rank)
 {
 	struct row *row = add_row(outline, rank, NULL);
-	char *title = owner_of(root, problem->file);
+	char *title = owner_title(root, problem->file);
 
 	append(&title, ": ");
 	add_cell(row, BOLD, 0, title);
@@ -156,9 +92,8 @@ static void outline_headline(struct outline *outline, const json_t *root, size_t
 	free(title);
 	if (count_of(root, "devices") == 1)
 		return;
-	title = gpu_short_title(item_of(root, "devices", gpu));
 	add_cell(row, PLAIN, 0, " on ");
-	row->text = title;
+	row->text = gpu_names(gpus);
 }
 
 static void add_detail(struct outline *outline, enum rank rank, const char *label, char *text)
@@ -166,44 +101,57 @@ static void add_detail(struct outline *outline, enum rank rank, const char *labe
 	add_labelled_row(outline, rank, label, text)->is_attached = true;
 }
 
-/* The file that speaks, then the other packages, or files outside of packages. */
+static void outline_file(struct outline *outline, const json_t *root, const json_t *file,
+			 unsigned long long more)
+{
+	char *where = short_path(root, file, outline->is_complete ? SIZE_MAX : WIDEST_PATH);
+
+	if (more)
+		append(&where, " and %llu more file%s", more, plural_s(more));
+	if (package_of(root, file) || strcmp(where, base_name(text_field(file, "path"))) != 0)
+		add_detail(outline, RANK_ANSWER, "File", copy_of(where));
+	if (flag_field(file, "missing") && field(file, "needed_by"))
+		add_detail(outline, RANK_ANSWER, "Needed by",
+			   end_of_text(text_field(file, "needed_by"), WIDEST_PATH));
+	free(where);
+}
+
+/* The file that speaks, then the other packages. Files outside of those are named if few. */
 static void outline_places(struct outline *outline, const json_t *root,
 			   const struct problem *problem)
 {
-	char *where = short_path(problem->file, outline->is_complete ? SIZE_MAX : WIDEST_PATH);
-	char *own = owner_of(root, problem->file);
+	bool are_few = outline->is_complete || problem->files.count <= MOST_NAMED + 2;
+	const json_t *own = package_of(root, problem->file);
 	json_t *seen = json_object();
 	struct list others = { 0 };
 	unsigned long long more = 0;
 
-	map_add(seen, own);
 	for (size_t i = 0; i < problem->files.count; i++) {
-		char *owner = owner_of(root, problem->files.items[i]);
+		const json_t *file = problem->files.items[i];
+		const json_t *package = package_of(root, file);
+		const char *name =
+			package ? text_field(package, "name") : base_name(text_field(file, "path"));
 
-		more += problem->files.items[i] != problem->file && strcmp(owner, own) == 0;
-		if (map_add(seen, owner))
-			list_add(&others, copy_of(owner));
-		free(owner);
+		if (file == problem->file)
+			continue;
+		if (package == own && (own || !are_few))
+			more++;
+		else if (map_add(seen, name))
+			list_add(&others, end_of_text(name, WIDEST_PATH));
 	}
-	if (more)
-		append(&where, " and %llu more file%s", more, plural_s(more));
-	if (strcmp(where, own) != 0)
-		add_detail(outline, RANK_ANSWER, "File", copy_of(where));
+	outline_file(outline, root, problem->file, more);
 	if (others.count)
 		add_detail(outline, RANK_ANSWER, "Likewise",
 			   some_names(&others, outline->is_complete ? others.count : MOST_NAMED));
 	list_clear(&others, free);
 	json_decref(seen);
-	free(where);
-	free(own);
 }
 
-static void outline_problem(struct outline *outline, const json_t *root, size_t gpu,
-			    const struct problem *problem, enum rank rank)
+static void outline_cause(struct outline *outline, const json_t *root,
+			  const struct problem *problem)
 {
 	const json_t *note;
 
-	outline_headline(outline, root, gpu, problem, rank);
 	if (field(problem->first, "message"))
 		add_detail(outline, RANK_ANSWER, "Error",
 			   text_of("\"%s\" (%llu)", text_field(problem->first, "message"),
@@ -213,36 +161,76 @@ static void outline_problem(struct outline *outline, const json_t *root, size_t 
 		   with_source_names(text_field(problem->first, "reason"),
 				     field(problem->result, "symbol")));
 	FOR_EACH (note, field(problem->result, "notes"))
-		if (!is_said(outline, json_string_value(note), NULL))
+		if (!row_that_says(outline, json_string_value(note)))
 			add_detail(outline, RANK_FURTHER, "Note", copy_of(json_string_value(note)));
 }
 
-static void outline_problems_on(struct outline *outline, const json_t *root, size_t gpu)
+/* The GPUs all have the problems and the remedies of the first, whose index is given. */
+static void outline_problems_on(struct outline *outline, const json_t *root, size_t gpu,
+				const struct list *gpus)
 {
-	const json_t *device = item_of(root, "devices", gpu);
+	const json_t *device = gpus->items[0];
 	struct list problems = { 0 };
 	bool for_builders = false;
 	const json_t *note;
 
-	find_problems(root, gpu, &problems);
+	find_problems(root, gpu, outline->is_complete, &problems);
 	add_paragraph(outline);
 	for (size_t i = 0; i < problems.count; i++) {
 		const struct problem *problem = problems.items[i];
 
-		for_builders |= !is_prebuilt(root, problem->file);
-		outline_problem(outline, root, gpu, problem, i ? RANK_FURTHER : RANK_ANSWER);
+		for_builders |= !is_prebuilt(root, problem->file) && is_failing(problem->result);
+		outline_headline(outline, root, gpus, problem, i ? RANK_FURTHER : RANK_ANSWER);
+		outline_cause(outline, root, problem);
 	}
 	/* With nothing to blame, the notes say what a remedy is for. */
 	if (!problems.count && count_of(device, "remedies"))
 		FOR_EACH (note, field(device, "notes"))
 			add_row(outline, RANK_ANSWER, copy_of(json_string_value(note)));
+	if (problems.count > 1 && count_of(device, "remedies"))
+		add_cell(add_row(outline, RANK_ANSWER, NULL), BOLD, 0, "What to do");
 	outline_remedies(outline, field(device, "remedies"), RANK_ANSWER, for_builders);
 	list_clear(&problems, free_problem);
 }
 
+/* As when one old driver serves several cards. */
+static bool have_same_problems(const json_t *root, size_t gpu, size_t other)
+{
+	const json_t *a = item_of(root, "devices", gpu);
+	const json_t *b = item_of(root, "devices", other);
+	const json_t *culprit;
+
+	if (!has_same_field(a, b, "culprits") || !has_same_field(a, b, "remedies") ||
+	    !has_same_field(a, b, "notes"))
+		return false;
+	FOR_EACH (culprit, field(a, "culprits")) {
+		const json_t *file = referent(root, "files", culprit);
+
+		if (!has_same_field(item_of(file, "results", gpu), item_of(file, "results", other),
+				    "reason"))
+			return false;
+	}
+	return true;
+}
+
 void outline_problems(struct outline *outline, const json_t *root)
 {
-	for (size_t gpu = 0; gpu < count_of(root, "devices"); gpu++)
-		if (!repeats_a_gpu(root, gpu))
-			outline_problems_on(outline, root, gpu);
+	size_t count = count_of(root, "devices");
+	bool *is_told = zeroed(count, sizeof(*is_told));
+
+	for (size_t gpu = 0; gpu < count; gpu++) {
+		struct list gpus = { 0 };
+
+		for (size_t other = gpu; other < count; other++) {
+			if (is_told[other] || repeats_a_gpu(root, other) ||
+			    !have_same_problems(root, gpu, other))
+				continue;
+			is_told[other] = true;
+			list_add(&gpus, (void *)item_of(root, "devices", other));
+		}
+		if (gpus.count)
+			outline_problems_on(outline, root, gpu, &gpus);
+		list_clear(&gpus, NULL);
+	}
+	free(is_told);
 }

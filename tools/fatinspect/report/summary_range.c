@@ -75,19 +75,30 @@ static char *title_of_all(const json_t *root)
 	if (count_of(root, "packages") == 1 && field(first, "package"))
 		return package_title(item_of(root, "packages", 0));
 	if (count_of(root, "files") == 1)
-		return short_path(first, WIDEST_TITLE);
+		return short_path(root, first, WIDEST_TITLE);
 	return copy_of("All files together");
+}
+
+static bool was_any_read(const json_t *root)
+{
+	const json_t *file;
+
+	FOR_EACH (file, field(root, "files"))
+		if (!field(file, "error"))
+			return true;
+	return false;
 }
 
 void outline_ranges(struct outline *outline, const json_t *root)
 {
 	const json_t *item;
 
-	if (!has_any_verdict(field(root, "runs_on")))
+	if (!has_any_verdict(field(root, "runs_on")) || !was_any_read(root))
 		return;
 	add_row(outline, RANK_ANSWER,
-		copy_of("By compute capability, with the newest driver for each (--gpu NAME tells "
-			"why):"));
+		copy_of("These are the GPUs that it runs on, by compute capability. --gpu NAME "
+			"tells "
+			"more about one."));
 	add_paragraph(outline);
 	outline_range(outline, root, field(root, "runs_on"), RANK_ANSWER, title_of_all(root));
 	if (outline->is_complete && count_of(root, "packages") > 1)
@@ -99,5 +110,5 @@ void outline_ranges(struct outline *outline, const json_t *root)
 			if (holds_device_code(item) &&
 			    !json_equal(field(item, "runs_on"), field(root, "runs_on")))
 				outline_range(outline, root, field(item, "runs_on"), RANK_DETAIL,
-					      short_path(item, WIDEST_TITLE));
+					      short_path(root, item, WIDEST_TITLE));
 }

@@ -4,6 +4,8 @@
 #define WIDEST_PATH 60
 #define MOST_NAMED 3
 #define MOST_UNFOUND 8
+#define FIRST_START                                                                                \
+	"The first start is slower, by seconds to minutes; the driver then caches its work."
 
 struct remark {
 	const char *label;
@@ -11,6 +13,7 @@ struct remark {
 	char *text;
 	const json_t *remedies;
 	bool for_builders;
+	bool matters;	  /* to a GPU on which nothing fails */
 	struct list gpus; /* their short titles; empty if it is about none in particular */
 };
 
@@ -38,17 +41,40 @@ static struct remark *add_remark(struct remarks *remarks, const char *label, con
 		map_set(remarks->by_text, text, remarks->list.count);
 		list_add(&remarks->list, remark);
 	}
+	remark->matters |= !is_failing(remarks->device);
 	if (remarks->device &&
 	    (!remark->gpus.count || remark->gpus.items[remark->gpus.count - 1] != remarks->device))
 		list_add(&remark->gpus, (void *)remarks->device);
 	return remark;
 }
 
-static char *owner_title(const json_t *root, const json_t *file)
+/* Names the package, and the file where a sentence speaks of "its" code without naming it. */
+static char *caution_text(const json_t *root, const json_t *caution, const json_t *file)
 {
-	const json_t *package = referent(root, "packages", field(file, "package"));
+	char *sentence = with_source_names(text_field(caution, "text"), field(caution, "symbols"));
+	const json_t *package = package_of(root, file);
+	const char *name = file ? base_name(text_field(file, "path")) : NULL;
+	bool is_about_file = count_of(caution, "symbols") || !package;
+	char *text = NULL;
 
-	return package ? package_title(package) : copy_of(base_name(text_field(file, "path")));
+	if (package && !strstr(sentence, text_field(package, "name")))
+		text = package_title(package);
+	if (name && is_about_file && !strstr(sentence, name)) {
+		char *shown = end_of_text(name, WIDEST_PATH);
+
+		append(&text, "%s%s", text ? ", " : "", shown);
+		free(shown);
+	}
+	append(&text, "%s%s", text ? ": " : "", sentence);
+	free(sentence);
+	return text;
+}
+
+/* Whether the first fix of a GPU's failure also removes the risk. */
+static bool goes_with_the_failure(const json_t *device, const json_t *caution)
+{
+	return is_failing(device) && count_of(caution, "remedies") &&
+	       json_equal(item_of(caution, "remedies", 0), item_of(device, "remedies", 0));
 }
 
 static void gather_cautions(struct remarks *remarks, size_t gpu)
@@ -58,19 +84,12 @@ static void gather_cautions(struct remarks *remarks, size_t gpu)
 	(void)gpu;
 	FOR_EACH (caution, field(remarks->device, "cautions")) {
 		const json_t *file = referent(remarks->root, "files", field(caution, "file"));
-		char *sentence =
-			with_source_names(text_field(caution, "text"), field(caution, "symbols"));
-		char *owner = file ? owner_title(remarks->root, file) : NULL;
-		bool is_plain = !owner || strstr(sentence, owner);
 		struct remark *remark = add_remark(remarks, "Caution", "caution",
-						   is_plain ? copy_of(sentence)
-							    : text_of("%s: %s", owner, sentence));
+						   caution_text(remarks->root, caution, file));
 
-		if (!remark->remedies)
+		if (!remark->remedies && !goes_with_the_failure(remarks->device, caution))
 			remark->remedies = field(caution, "remedies");
 		remark->for_builders = !is_prebuilt(remarks->root, file);
-		free(owner);
-		free(sentence);
 	}
 }
 
@@ -94,11 +113,9 @@ static void gather_compilation(struct remarks *remarks, size_t gpu)
 	if (owners.count && !field_is(remarks->device, "verdict", "fails")) {
 		char *names = some_names(&owners, remarks->most_named);
 
-		add_remark(
-			remarks, "JIT", "note",
-			text_of("The driver compiles code of %s for this GPU. The first start is "
-				"slower, by seconds to minutes; the driver then caches its work.",
-				names));
+		add_remark(remarks, "JIT", "note",
+			   text_of("The driver compiles code of %s for this GPU. " FIRST_START,
+				   names));
 		free(names);
 	}
 	list_clear(&owners, free);
@@ -137,9 +154,8 @@ static void gather_notes(struct remarks *remarks, size_t gpu)
 
 		if (!field_is(file, "origin", "named") || !is_loading(result))
 			continue;
-		/* The first note of a file that needs JIT is on that. */
 		FOR_EACH (note, field(result, "notes"))
-			if ((note_index || !field_is(result, "verdict", "jit")) &&
+			if (strcmp(json_string_value(note), FIRST_START) != 0 &&
 			    !has_caution(result, note))
 				add_remark(remarks, "Note", "note",
 					   copy_of(json_string_value(note)));
@@ -150,22 +166,26 @@ static void gather_notes(struct remarks *remarks, size_t gpu)
 static void gather_natures(struct remarks *remarks)
 {
 	static const char *const phrases[][2] = {
-		{ "cpu-only", "is a CPU-only build: it has no CUDA code, and uses no GPU" },
-		{ "rocm", "is built for AMD's GPUs (ROCm), not for NVIDIA's" },
-		{ "compiles", "compiles its kernels at run time" },
+		{ "cpu-only", "A CPU-only build, which has no CUDA code and uses no GPU" },
+		{ "rocm", "Built for AMD's GPUs (ROCm), not for NVIDIA's" },
+		{ "compiles",
+		  "Kernels that are compiled at run time cannot be checked beforehand" },
 	};
 	const json_t *package;
 
 	for (size_t i = 0; i < COUNT(phrases); i++) {
-		FOR_EACH (package, field(remarks->root, "packages")) {
-			char *text;
+		struct list titles = { 0 };
+		char *names;
 
-			if (!field_is(package, "nature", phrases[i][0]))
-				continue;
-			text = package_title(package);
-			append(&text, " %s.", phrases[i][1]);
-			add_remark(remarks, "Note", "note", text);
-		}
+		FOR_EACH (package, field(remarks->root, "packages"))
+			if (field_is(package, "nature", phrases[i][0]))
+				list_add(&titles, package_title(package));
+		names = some_names(&titles, remarks->most_named);
+		if (titles.count)
+			add_remark(remarks, "Note", "note",
+				   text_of("%s: %s.", phrases[i][1], names));
+		list_clear(&titles, free);
+		free(names);
 	}
 }
 
@@ -196,7 +216,7 @@ static void gather_unopened(struct remarks *remarks)
 			continue;
 		FOR_EACH (item, unopened)
 			if (field_is(item, "format", text_field(first, "format")))
-				list_add(&names, short_path(item, WIDEST_PATH));
+				list_add(&names, short_path(remarks->root, item, WIDEST_PATH));
 		add_unchecked(remarks, &names, 1, text_field(first, "text"));
 	}
 	json_decref(formats);
@@ -214,7 +234,7 @@ static void gather_unchecked(struct remarks *remarks)
 	FOR_EACH (file, field(remarks->root, "files")) {
 		if (field(file, "error")) {
 			error = error ? "cannot be read" : text_field(file, "error");
-			list_add(&unreadable, short_path(file, WIDEST_PATH));
+			list_add(&unreadable, short_path(remarks->root, file, WIDEST_PATH));
 		}
 		if (flag_field(file, "missing") && !count_of(file, "results") &&
 		    map_add(seen, text_field(file, "path")))
@@ -232,17 +252,11 @@ static void gather_unchecked(struct remarks *remarks)
 
 static char *text_with_gpus(const struct remark *remark, size_t models)
 {
-	struct list titles = { 0 };
-	char *names;
-	char *text;
+	char *names = gpu_names(&remark->gpus);
+	char *text = remark->gpus.count && remark->gpus.count < models
+			     ? text_of("(%s) %s", names, remark->text)
+			     : copy_of(remark->text);
 
-	if (!remark->gpus.count || remark->gpus.count == models)
-		return copy_of(remark->text);
-	for (size_t i = 0; i < remark->gpus.count; i++)
-		list_add(&titles, gpu_short_title(remark->gpus.items[i]));
-	names = some_names(&titles, titles.count);
-	text = text_of("On %s: %s", names, remark->text);
-	list_clear(&titles, free);
 	free(names);
 	return text;
 }
@@ -282,7 +296,9 @@ void outline_remarks(struct outline *outline, const json_t *root)
 	add_paragraph(outline);
 	for (size_t i = 0; i < remarks.list.count; i++) {
 		const struct remark *remark = remarks.list.items[i];
-		enum rank rank = strcmp(remark->label, previous) != 0 ? RANK_FIRST : RANK_FURTHER;
+		enum rank rank = remark->matters && strcmp(remark->label, previous) != 0
+					 ? RANK_FIRST
+					 : RANK_FURTHER;
 
 		add_labelled_row(outline, rank, remark->label, text_with_gpus(remark, models))
 			->noun = remark->noun;

@@ -3,6 +3,7 @@
 #include "common/demangle.h"
 
 #define WIDEST_KERNEL_NAME 70
+#define WIDEST_OWNER 60
 
 static const struct verdict_look looks[] = {
 	{ "none", "no code", PLAIN, 0 },       { "native", "runs", GREEN, 1 },
@@ -28,6 +29,11 @@ bool is_loading(const json_t *result)
 	return look_of(result)->colour == GREEN;
 }
 
+bool is_failing(const json_t *result)
+{
+	return look_of(result)->colour == RED;
+}
+
 char *gpu_title(const json_t *device)
 {
 	if (text_field(device, "name"))
@@ -50,7 +56,12 @@ static void append_driver(const json_t *device, char **text)
 {
 	const char *cuda = text_field(device, "driver_cuda");
 
-	if (!cuda)
+	if (is_loading(device) && flag_field(device, "driver_assumed") &&
+	    field(device, "oldest_driver"))
+		append(text, "needs driver %s (CUDA %s) or later",
+		       text_field(device, "oldest_driver"),
+		       text_field(device, "oldest_driver_cuda"));
+	else if (!cuda)
 		append(text, "newest driver");
 	else if (field(device, "driver_version"))
 		append(text, "driver %s (CUDA %s)", text_field(device, "driver_version"), cuda);
@@ -79,24 +90,13 @@ char *gpu_details(const json_t *device)
 	return text;
 }
 
-char *oldest_driver_text(const json_t *device)
-{
-	if (!is_loading(device) || !flag_field(device, "driver_assumed") ||
-	    !field(device, "oldest_driver"))
-		return NULL;
-	return text_of("The oldest driver that will do is %s (CUDA %s).",
-		       text_field(device, "oldest_driver"),
-		       text_field(device, "oldest_driver_cuda"));
-}
-
 static bool are_twins(const json_t *a, const json_t *b)
 {
 	static const char *const keys[] = { "name",	      "cc",  "driver_cuda",
 					    "driver_version", "jit", "verdict" };
 
 	for (size_t i = 0; i < COUNT(keys); i++)
-		if ((field(a, keys[i]) || field(b, keys[i])) &&
-		    !json_equal(field(a, keys[i]), field(b, keys[i])))
+		if (!has_same_field(a, b, keys[i]))
 			return false;
 	return true;
 }
@@ -134,6 +134,17 @@ char *package_title(const json_t *package)
 		       version ? version : "");
 }
 
+char *owner_title(const json_t *root, const json_t *file)
+{
+	const json_t *package = package_of(root, file);
+	char *title =
+		package ? package_title(package) : copy_of(base_name(text_field(file, "path")));
+	char *shown = end_of_text(title, WIDEST_OWNER);
+
+	free(title);
+	return shown;
+}
+
 static bool continues_a_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -156,15 +167,20 @@ char *end_of_text(const char *text, size_t width)
 	return end;
 }
 
-char *short_path(const json_t *file, size_t width)
+char *short_path(const json_t *root, const json_t *file, size_t width)
 {
-	static const char *const roots[] = { "!", "-packages/", "-packages\\" };
+	const char *home = text_field(package_of(root, file), "path");
 	const char *path = text_field(file, "path");
+	size_t shared = 0;
 
-	for (size_t i = 0; field(file, "package") && i < COUNT(roots); i++)
-		for (const char *root; (root = strstr(path, roots[i]));)
-			path = root + strlen(roots[i]);
-	return end_of_text(path, width);
+	/* A package's path is that of its archive, or of a list beside its files. */
+	for (size_t i = 0; home && path[i]; i++) {
+		if (strchr("/\\!", path[i]) && (!home[i] || strchr("/\\!", home[i])))
+			shared = i + 1;
+		if (path[i] != home[i])
+			break;
+	}
+	return end_of_text(path + shared, width);
 }
 
 static const struct {
@@ -237,6 +253,18 @@ char *some_names(const struct list *names, size_t most)
 	if (named < names->count)
 		append(&text, " and %llu more", (unsigned long long)(names->count - named));
 	return text;
+}
+
+char *gpu_names(const struct list *devices)
+{
+	struct list titles = { 0 };
+	char *names;
+
+	for (size_t i = 0; i < devices->count; i++)
+		list_add(&titles, gpu_short_title(devices->items[i]));
+	names = some_names(&titles, titles.count);
+	list_clear(&titles, free);
+	return names;
 }
 
 static void replace_symbol(char **sentence, const char *symbol)

@@ -5,7 +5,7 @@
 #include "common/output.h"
 #include "report/fields.h"
 
-#define WIDEST_VERDICT 12
+#define WIDEST_VERDICT 13
 
 struct verdict_look {
 	const char *name; /* in the document */
@@ -19,6 +19,7 @@ const struct verdict_look *look_named(const char *name);
 /* Of anything that has a "verdict". */
 const struct verdict_look *look_of(const json_t *result);
 bool is_loading(const json_t *result);
+bool is_failing(const json_t *result);
 
 /* "GeForce RTX 3070", or "Compute capability 8.6" for a GPU without a name. */
 char *gpu_title(const json_t *device);
@@ -29,9 +30,6 @@ char *gpu_short_title(const json_t *device);
 /* "compute capability 8.6 (Ampere, 128 cores/SM), newest driver" */
 char *gpu_details(const json_t *device);
 
-/* A sentence where the files load and no driver was stated; else NULL. */
-char *oldest_driver_text(const json_t *device);
-
 /* Whether an earlier GPU is of the same model and has the same driver and verdict. */
 bool repeats_a_gpu(const json_t *root, size_t gpu);
 
@@ -41,8 +39,16 @@ char *generations_text(const json_t *root, const json_t *ccs);
 /* "torch 2.4.1" */
 char *package_title(const json_t *package);
 
+/* The title of a file's package, or else the file's name. */
+char *owner_title(const json_t *root, const json_t *file);
+
+static inline bool is_nvidias(const json_t *package)
+{
+	return package && starts_with(text_field(package, "name"), "nvidia");
+}
+
 /* A path from its package or environment on, and at most so wide. */
-char *short_path(const json_t *file, size_t width);
+char *short_path(const json_t *root, const json_t *file, size_t width);
 char *end_of_text(const char *text, size_t width);
 bool holds_device_code(const json_t *file);
 
@@ -52,6 +58,9 @@ bool is_worth_a_row(const json_t *file);
 /* "CUDA runtime 12.4, sm_80 sm_90, PTX compute_90" */
 char *file_contents(const json_t *file);
 char *contents_and_need(const json_t *file);
+
+/* The short titles of a list of devices: "T4 and H100". */
+char *gpu_names(const struct list *devices);
 
 /* "a, b and 3 more" for a list of strings. */
 char *some_names(const struct list *names, size_t most);

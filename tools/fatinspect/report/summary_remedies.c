@@ -1,0 +1,67 @@
+/* What can be done, as rows with their commands. */
+#include "report/summary.h"
+
+#define REMEDIES_FIRST 2
+#define MOST_COMMANDS 5
+
+bool is_prebuilt(const json_t *root, const json_t *file)
+{
+	const json_t *package = package_of(root, file);
+
+	return field_is(package, "kind", "pip") || field_is(package, "kind", "conda");
+}
+
+static bool has_command(const struct row *row, const char *command)
+{
+	for (size_t i = 0; i < row->commands.count; i++)
+		if (strcmp(row->commands.items[i], command) == 0)
+			return true;
+	return false;
+}
+
+/* A step that is taken for several files is said once, with a command for each. */
+static void add_to_step(struct outline *outline, struct row *step, const char *command)
+{
+	struct row *row;
+
+	if (!command || has_command(step, command))
+		return;
+	if (outline->is_complete || step->commands.count < MOST_COMMANDS) {
+		add_command(step, command);
+		return;
+	}
+	row = add_row(outline, RANK_DETAIL, NULL);
+	row->noun = "command";
+	row->is_left_out = true;
+}
+
+/* A build that fits is worth more than the other things that a report leaves out. */
+static enum rank rank_of(const json_t *remedy, size_t position, enum rank first)
+{
+	enum rank later = field_is(remedy, "kind", "install") ? RANK_FIRST : RANK_FURTHER;
+
+	return position < REMEDIES_FIRST || first > later ? first : later;
+}
+
+void outline_remedies(struct outline *outline, const json_t *remedies, enum rank rank,
+		      bool for_builders)
+{
+	const json_t *remedy;
+	size_t shown = 0;
+
+	FOR_EACH (remedy, remedies) {
+		bool is_rebuild = field_is(remedy, "kind", "rebuild");
+		struct row *row = row_that_says(outline, text_field(remedy, "text"));
+
+		if (is_rebuild && !for_builders && !outline->is_complete)
+			continue;
+		if (!row) {
+			row = add_labelled_row(outline, rank_of(remedy, shown++, rank),
+					       is_rebuild ? "Rebuild" : "Fix",
+					       copy_of(text_field(remedy, "text")));
+			row->noun = "suggestion";
+			row->is_attached = rank != RANK_ANSWER;
+		}
+		add_to_step(outline, row, text_field(remedy, "command"));
+	}
+}
