@@ -14,7 +14,8 @@ from packages import KINDS
 from runner import A100, H100, PosixTool, portable
 
 pytestmark = pytest.mark.wine
-WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "ntdll", "psapi", "shell32", "user32"}
+WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "ntdll", "ole32", "psapi"}
+WINDOWS_7_DLLS |= {"shell32", "user32"}
 
 
 def without_path_style(report):

@@ -4,11 +4,55 @@
 #include <fcntl.h>
 #include <io.h>
 #include <shellapi.h>
+#include <shlobj.h>
 #include <wchar.h>
 
 #include "common/console.h"
 
 #define CONSOLE_CHUNK 4096
+
+static bool has_no_arguments;
+
+/* The path as it is stored: nothing is searched for, and nothing is started. */
+static char *read_shortcut(IShellLinkW *link, const char *path)
+{
+	wchar_t *target = zeroed(MAX_LONG_PATH, sizeof(*target));
+	wchar_t *wide = to_wide(path);
+	IPersistFile *file = NULL;
+	char *result = NULL;
+
+	if (link->lpVtbl->QueryInterface(link, &IID_IPersistFile, (void **)&file) == S_OK &&
+	    file->lpVtbl->Load(file, wide, STGM_READ) == S_OK &&
+	    link->lpVtbl->GetPath(link, target, MAX_LONG_PATH, NULL, 0) == S_OK && *target)
+		result = to_utf8(target);
+	if (file)
+		file->lpVtbl->Release(file);
+	free(wide);
+	free(target);
+	return result;
+}
+
+/* What a shortcut leads to, or else the path itself. It is taken over. */
+static char *follow_shortcut(char *path)
+{
+	char *name = lower_case(path);
+	IShellLinkW *link = NULL;
+	char *target = NULL;
+
+	if (ends_with(name, ".lnk") && SUCCEEDED(CoInitialize(NULL))) {
+		if (CoCreateInstance(&CLSID_ShellLink, NULL, CLSCTX_INPROC_SERVER, &IID_IShellLinkW,
+				     (void **)&link) == S_OK) {
+			target = read_shortcut(link, path);
+			link->lpVtbl->Release(link);
+		}
+		CoUninitialize();
+	}
+	free(name);
+	if (!target)
+		return path;
+	free(path);
+	return target;
+}
 
 static bool has_wildcard(const char *text)
 {
@@ -44,21 +88,27 @@ void os_expand_path(const char *path, struct list *paths)
 		expand_in(directory, name, paths);
 	if (paths->count == before)
 		list_add(paths, copy_of(path));
+	for (size_t i = before; i < paths->count; i++)
+		paths->items[i] = follow_shortcut(paths->items[i]);
 	free(directory);
 }
 
 void os_start(int argc, char **argv, struct list *arguments)
 {
 	wchar_t **wide = must(CommandLineToArgvW(GetCommandLineW(), &argc));
+	bool are_options = true;
 
 	(void)argv;
 	/* No dialog about an empty drive, or about a driver that crashed under --verify. */
 	SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
 	_setmode(_fileno(stdout), _O_BINARY);
 	_setmode(_fileno(stderr), _O_BINARY);
-	for (int i = 0; i < argc; i++)
+	for (int i = 0; i < argc; i++) {
+		are_options &= wcscmp(wide[i], L"--") != 0;
 		list_add(arguments,
-			 to_utf8(i == 1 && wcscmp(wide[i], L"/?") == 0 ? L"--help" : wide[i]));
+			 to_utf8(are_options && wcscmp(wide[i], L"/?") == 0 ? L"--help" : wide[i]));
+	}
+	has_no_arguments = argc == 1;
 	LocalFree(wide);
 }
 
@@ -173,6 +223,8 @@ void os_print(FILE *stream, const char *text, size_t size)
 
 void os_keep_window(void)
 {
+	static const char hint[] = "\nTo check a program, drag it, its shortcut or its folder onto "
+				   "this program's icon.";
 	static const char prompt[] = "\nPress any key to close this window.";
 	DWORD sharers[2];
 	DWORD mode;
@@ -182,6 +234,8 @@ void os_keep_window(void)
 	if (!os_is_terminal(stdout) || !GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) ||
 	    GetConsoleProcessList(sharers, COUNT(sharers)) != 1)
 		return;
+	if (has_no_arguments)
+		os_print(stdout, hint, strlen(hint));
 	os_print(stdout, prompt, strlen(prompt));
 	_getch();
 }

@@ -13,6 +13,10 @@ const char *script_hint(const char *path)
 		{ ".cmd", IN_A_FOLDER "cmd /c SCRIPT" },
 		{ ".ps1", IN_A_FOLDER "powershell -File SCRIPT" },
 		{ ".sh", IN_A_FOLDER "bash SCRIPT" },
+		{ ".lnk", "it is a shortcut that cannot be followed. Name the program that it "
+			  "starts, or that program's folder" },
+		{ ".url", "it is a link to a launcher or a web page. Name the folder in which the "
+			  "program is installed" },
 		{ ".py", "it is a Python script, and GPU code is in the packages that it imports. "
 			 "Name the folder of its environment (such as .venv), or watch it with: "
 			 "fatinspect --run -- python SCRIPT" },
