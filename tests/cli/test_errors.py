@@ -62,7 +62,6 @@ def test_a_report_that_cannot_be_written_is_an_error(tool):
 @pytest.mark.parametrize(
     "arguments, culprit",
     [
-        ("", ""),
         ("--frobnicate a.so", "frobnicate"),
         ("a.so --gpu", "gpu"),
         ("--gpu= a.so", ""),

@@ -141,6 +141,7 @@ def test_images_states_sizes_and_compression(tool, compression):
             "size": len(text),
             "compression": compression,
             "ptx_isa": "8.0",
+            "concatenated": False,
         }
     ]
 

@@ -2,7 +2,7 @@
 #include "report/html.h"
 #include "report/listings.h"
 #include "report/summary.h"
-#include "run/run.h"
+#include "report/summary_run.h"
 
 #define WIDEST_TITLE 80
 
@@ -107,11 +107,8 @@ void render_html(const struct document *document)
 
 	say_as_html();
 	write_head(root);
-	if (field(root, "run")) {
-		markup("<pre>");
-		print_watched(field(root, "run"));
-		markup("</pre>\n");
-	}
+	outline_run(&outline, root);
+	write_outline(&outline);
 	if (count_of(root, "files"))
 		write_answers(root);
 	outline_machine(&outline, root);

@@ -1,7 +1,7 @@
 /* The order of the text report's parts. */
 #include "report/listings.h"
 #include "report/summary.h"
-#include "run/run.h"
+#include "report/summary_run.h"
 
 #define LINES_FOR_ONE_GPU 25
 #define LINES_FOR_EACH_FURTHER_GPU 15
@@ -76,6 +76,12 @@ static void print_listings(const struct document *document)
 		print_extraction_count(root);
 }
 
+static void flush_outline(struct outline *outline)
+{
+	print_outline(outline);
+	release_outline(outline);
+}
+
 void render_text(const struct document *document, const struct style *style)
 {
 	struct outline outline = { .is_complete = style->verbose };
@@ -83,8 +89,8 @@ void render_text(const struct document *document, const struct style *style)
 	bool is_about_gpus_alone = json_object_get(root, "describe") && !count_of(root, "files") &&
 				   !count_of(root, "unopened") && !flag_field(root, "scanned");
 
-	if (field(root, "run"))
-		print_watched(field(root, "run"));
+	outline_run(&outline, root);
+	flush_outline(&outline);
 	if (field(root, "diff"))
 		outline_diff(&outline, root);
 	else if (is_about_gpus_alone)
@@ -92,11 +98,9 @@ void render_text(const struct document *document, const struct style *style)
 	else
 		outline_findings(&outline, root, style);
 	outline_guide(&outline, root);
-	print_outline(&outline);
-	release_outline(&outline);
+	flush_outline(&outline);
 	print_listings(document);
 	outline_verification(&outline, root);
 	outline_gate(&outline, root);
-	print_outline(&outline);
-	release_outline(&outline);
+	flush_outline(&outline);
 }
