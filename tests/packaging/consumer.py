@@ -71,6 +71,12 @@ def write_program(directory, container):
     write_unit(directory / "unit.c", container)
 
 
+def assert_can_watch(fatinspect):
+    """The library that --run loads into a program comes with the tool."""
+    report = json.loads(run(fatinspect, "--json", "--run", "--", "true", cwd="/"))
+    assert report["run"]["driver_watched"]
+
+
 def assert_main_job(fatinspect, driver):
     """Lists a library that was built for sm_90, and judges it on two live GPUs."""
     command = [fatinspect, "--json", HOSTS / "libsm90.so"]

@@ -54,6 +54,21 @@ def test_linking_as_documented(configure, project, lines, needs):
     assert needed_by(project / "Ninja/app") == needs
 
 
+def test_the_static_check_survives_installing(configure, project, tmp_path):
+    """cmake --install takes the path of the build's libraries out of a program."""
+    configure(*code_blocks("docs/preflight.md", "cmake"))
+    (rehearsal,) = (c for c in code_blocks("docs/preflight.md", "c") if "APP_REHEARSE_GPU" in c)
+    (project / "main.c").write_text(rehearsal)
+    build(project)
+    run("cmake", "--install", project / "Ninja", "--prefix", tmp_path)
+    app = tmp_path / "bin/app"
+    assert needed_by(app) == {"libc"}
+    assert "the GPU code loads" in run(app, APP_REHEARSE_GPU="A100")
+    assert "app cannot use this GPU" in run(app, APP_REHEARSE_GPU="GTX 1060", status=1)
+    old_driver = {"APP_REHEARSE_GPU": "A100", "APP_REHEARSE_DRIVER": 470}
+    assert "driver" in run(app, **old_driver, status=1)
+
+
 def test_an_unknown_component_is_named(configure):
     assert '"sttaic"' in configure("find_package(fatbin REQUIRED COMPONENTS sttaic)", status=1)
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from consumer import FUNCTIONS, ROOT, VERSION, assert_main_job, files_under, needed_by, run
+from consumer import FUNCTIONS, ROOT, VERSION, assert_can_watch, assert_main_job, files_under, needed_by, run
 
 PRINT_VERSION = """
 #include <stdio.h>
@@ -15,6 +15,7 @@ int main(void) { fatbin_preflight(NULL, NULL); return puts(fatbin_version()) < 0
 def test_main_job_from_an_installed_tarball(source, prefix, driver):
     assert not (source / ".git").exists()
     assert_main_job(prefix / "bin/fatinspect", driver)
+    assert_can_watch(prefix / "bin/fatinspect")
 
 
 def test_staged_install_and_uninstall(make, tmp_path):

@@ -26,7 +26,7 @@ def complete(prefix, tmp_path):
 
 
 def test_man_pages_are_lint_clean():
-    assert run("mandoc", "-Tlint", "fatinspect.1", "libfatbin.3", cwd=ROOT / "docs/man") == ""
+    assert run("mandoc", "-Tlint", *sorted(ROOT.glob("docs/man/*"))) == ""
 
 
 def test_man_page_has_the_options(prefix, options):

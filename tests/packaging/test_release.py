@@ -11,7 +11,7 @@ import pytest
 from consumer import H100, HERE, P2000, ROOT, STRICT, run, write_unit
 from jsonschema import Draft202012Validator
 
-RELEASE = "610998c"
+RELEASE = "610998c18dbce4b9ddf488f12ad261225650a512"
 SUITES = """descriptions files live memory names no_driver options payloads preflight recorded
     results threads verdicts""".split()  # noqa: SIM905
 

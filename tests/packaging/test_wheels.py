@@ -8,7 +8,7 @@ import sys
 import zipfile
 
 import pytest
-from consumer import H100, HOSTS, ROOT, VERSION, assert_main_job, run
+from consumer import H100, HOSTS, ROOT, VERSION, assert_can_watch, assert_main_job, run
 
 MODULE = {path.name for path in (ROOT / "tools/python/fatbin").iterdir() if path.is_file()}
 
@@ -26,6 +26,7 @@ def site_packages(venv):
 
 def test_main_job_from_the_wheel(wheel_venv, driver):
     assert_main_job(wheel_venv / "bin/fatinspect", driver)
+    assert_can_watch(wheel_venv / "bin/fatinspect")
 
 
 def test_main_job_from_a_git_url(new_venv, repository, driver):

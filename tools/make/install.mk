@@ -45,6 +45,7 @@ $(SELF_CONTAINED): $(LIB_OBJECTS)
 # One list serves both targets. It calls $(1) with a method, a source and a destination.
 define each_installed_file
 $(call $(1),program,$(BUILD)/fatinspect,$(BINDIR)/fatinspect)
+$(call $(1),program,$(BUILD)/fatedit,$(BINDIR)/fatedit)
 $(call $(1),program,$(BUILD)/libfatbin.so.$(VERSION),$(LIBDIR)/libfatbin.so.$(VERSION))
 $(call $(1),link,libfatbin.so.$(VERSION),$(LIBDIR)/libfatbin.so.$(SOVERSION))
 $(call $(1),link,libfatbin.so.$(SOVERSION),$(LIBDIR)/libfatbin.so)
@@ -56,6 +57,7 @@ $(call $(1),template,tools/cmake/fatbin-config-version.cmake.in,$(CMAKE_PACKAGE_
 $(call $(1),data,tools/cmake/fatbin-check-target.cmake,$(CMAKE_PACKAGE_DIR)/fatbin-check-target.cmake)
 $(call $(1),data,tools/cmake/fatbin-run-check.cmake,$(CMAKE_PACKAGE_DIR)/fatbin-run-check.cmake)
 $(call $(1),data,docs/man/fatinspect.1,$(MANDIR)/man1/fatinspect.1)
+$(call $(1),data,docs/man/fatedit.1,$(MANDIR)/man1/fatedit.1)
 $(call $(1),data,docs/man/libfatbin.3,$(MANDIR)/man3/libfatbin.3)
 $(call $(1),data,tools/completion/fatinspect.bash,$(DATADIR)/bash-completion/completions/fatinspect)
 $(call $(1),data,tools/completion/fatinspect.zsh,$(DATADIR)/zsh/site-functions/_fatinspect)

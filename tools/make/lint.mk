@@ -1,38 +1,50 @@
-# `make lint` checks all code, tests too. `make format` rewrites it.
+# `make lint` checks all code, tests too. `make tidy/lib/version.c` runs clang-tidy on one file.
+# `make format` rewrites the code.
 
-CODE_DIRECTORIES := include lib tools tests examples
-C_FILES = $(shell find $(CODE_DIRECTORIES) -name '*.[ch]')
-# The stand-ins for libelf are checked apart, with an empty header in place of elfutils' own.
-COMPAT := tools/deps/libelf-windows
-WIN32_SOURCES = $(filter %_win32.c,$(C_FILES))
-POSIX_SOURCES = $(filter-out %_win32.c $(COMPAT)/%,$(filter %.c,$(C_FILES)))
+C_FILES := $(sort $(shell find include lib tools tests examples -name '*.[ch]'))
 SHELL_SCRIPTS = bootstrap .ci/run $(shell find tools tests -name '*.sh' -o -name '*.bash')
-PROGRAM_DIRECTORIES := tools/fatinspect tools/fatedit tools/watch
-TIDY_FLAGS = -std=c11 -D_FILE_OFFSET_BITS=64 -Iinclude -Iexamples
-TIDY_WIN32_FLAGS = --target=$(MINGW) -isystem $(WINDOWS_PREFIX)/include -D_WIN32_WINNT=0x0601
+COMPAT := tools/deps/libelf-windows
 
-# $(call tidy,FILES,FLAGS[,OPTIONS])
-tidy_with = printf '%s\n' $(1) | xargs -r -P "$$(nproc)" -I{} clang-tidy --quiet $(3) {} -- $(2)
-TOOL_CODE := tools/% tests/fatedit/%
-tidy = $(call tidy_with,$(filter $(TOOL_CODE),$(1)),$(2) -Itools $(PROGRAM_DIRECTORIES:%=-I%),$(3)) && \
-	$(call tidy_with,$(filter-out $(TOOL_CODE),$(1)),$(2) -Ilib,$(3))
+TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+TIDY_WINDOWS := $(filter %_win32.c tidy/$(COMPAT)/%,$(TIDY_TARGETS))
 
-.PHONY: lint lint-includes lint-c lint-windows lint-python lint-shell format
+.PHONY: lint lint-includes lint-format lint-c lint-windows lint-python lint-shell format $(TIDY_TARGETS)
 
-lint: lint-includes lint-c lint-windows lint-python lint-shell
+lint: lint-includes lint-format lint-python lint-shell lint-c lint-windows
 
 lint-includes:
 	python3 tools/lint/includes.py .
 
-lint-c:
+lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
-	$(call tidy,$(POSIX_SOURCES),$(TIDY_FLAGS) $(PLATFORM_CPPFLAGS))
 
+lint-c: $(filter-out $(TIDY_WINDOWS),$(TIDY_TARGETS))
+
+lint-windows: $(TIDY_WINDOWS)
+
+$(TIDY_TARGETS): tidy/%:
+	clang-tidy --quiet $(TIDY_OPTIONS) $* -- -std=c11 -D_FILE_OFFSET_BITS=64 -fno-caret-diagnostics \
+		-Iinclude $(TIDY_INCLUDES) $(TIDY_PLATFORM)
+
+TIDY_INCLUDES = -Ilib -Iexamples
+TIDY_PLATFORM = $(PLATFORM_CPPFLAGS)
+tidy/tools/%: TIDY_INCLUDES = -Itools -Itools/$(word 2,$(subst /, ,$*))
+tidy/tests/fatedit/%: TIDY_INCLUDES = -Itools -Itools/fatedit
+tidy/tests/fuzz/packages%: TIDY_INCLUDES = -Itools -Itools/fatinspect
+
+$(TIDY_WINDOWS): windows-dependencies
+$(TIDY_WINDOWS): TIDY_PLATFORM = --target=$(MINGW) --sysroot=/usr -isystem $(WINDOWS_PREFIX)/include \
+	-D_WIN32_WINNT=0x0601
 # A HANDLE is a pointer that the interfaces pass as an integer.
-lint-windows: windows-dependencies
-	$(call tidy,$(WIN32_SOURCES),$(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
-	mkdir -p $(BUILD)/lint && touch $(BUILD)/lint/eu-config.h
-	$(call tidy,$(wildcard $(COMPAT)/*.c),-I$(COMPAT) -I$(BUILD)/lint $(TIDY_FLAGS) $(TIDY_WIN32_FLAGS),--checks=-performance-no-int-to-ptr)
+$(TIDY_WINDOWS): TIDY_OPTIONS = --checks=-performance-no-int-to-ptr
+
+# The stand-ins for libelf get an empty header in place of elfutils' own.
+tidy/$(COMPAT)/%: TIDY_INCLUDES = -I$(COMPAT) -I$(BUILD)/lint
+$(filter tidy/$(COMPAT)/%,$(TIDY_TARGETS)): $(BUILD)/lint/eu-config.h
+
+$(BUILD)/lint/eu-config.h:
+	@mkdir -p $(@D)
+	touch $@
 
 lint-python: venv
 	$(VENV)/bin/ruff check .

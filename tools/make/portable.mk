@@ -32,7 +32,7 @@ LICENSES_FROM := $(DEPS_CACHE)/$(PORTABLE)
 # This replaces the definition in link.mk, which is included earlier.
 archive_of = $(wildcard $(LICENSES_FROM)/lib/lib$(1).a)
 
-$(LIB_OBJECTS) $(TOOL_OBJECTS): $(LICENSES_FROM)/stamps/all
+$(LIB_OBJECTS) $(TOOL_OBJECTS) $(FATEDIT_OBJECTS): $(LICENSES_FROM)/stamps/all
 
 portable-archive: all licenses
 	rm -rf $(BUILD)/stage
