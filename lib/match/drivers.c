@@ -1,8 +1,6 @@
 /* What other drivers would do with a file, found by asking again. */
 #include "match/survey.h"
 
-#define LACK_OF_IMAGE (FB_CAUSE_BIT(FATBIN_CAUSE_NO_IMAGE) | FB_CAUSE_BIT(FATBIN_CAUSE_GPU_TOO_OLD))
-
 /* The oldest release, up to top, under which there are no causes but those that top leaves. */
 static fb_status find_oldest(struct fb_question question, const struct fb_release *top,
 			     uint32_t tolerated, const struct fb_release **oldest,
@@ -64,7 +62,7 @@ static enum fb_driver_effect effect_of(const struct fb_assessment *assessment,
 			   !assessment->question.last_driver;
 
 	if (!assessment->mendable)
-		return past_tables || (best->causes & ~assessment->causes & FB_DOUBTS)
+		return past_tables || (best->causes & ~assessment->causes)
 			       ? FB_DRIVER_MAY_HELP
 			       : FB_DRIVER_CHANGES_NOTHING;
 	if (!best->causes)
@@ -108,7 +106,7 @@ static fb_status weigh_for_causes(struct fb_assessment *assessment, struct fb_qu
 fb_status fb_weigh_drivers(struct fb_assessment *assessment, struct fatbin_error *error)
 {
 	/* A driver is no reason to read every cubin; only a cause that a payload showed is. */
-	struct fb_question question = assessment->causes & ~LACK_OF_IMAGE
+	struct fb_question question = assessment->causes & ~FB_LACK_OF_IMAGE
 					      ? assessment->question
 					      : fb_without_deep(&assessment->question);
 

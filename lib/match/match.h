@@ -144,6 +144,8 @@ fb_status fb_check_payload(const struct fb_question *question, struct fb_outcome
 #define FB_CAUSE_BIT(cause) (1U << (cause))
 #define FB_CAUSE_LIMIT 32
 #define FB_DOUBTS (FB_CAUSE_BIT(FATBIN_CAUSE_IN_DOUBT) | FB_CAUSE_BIT(FATBIN_CAUSE_NOT_LINKED))
+#define FB_LACK_OF_IMAGE                                                                           \
+	(FB_CAUSE_BIT(FATBIN_CAUSE_NO_IMAGE) | FB_CAUSE_BIT(FATBIN_CAUSE_GPU_TOO_OLD))
 #define FB_GPU_MISFITS                                                                             \
 	(FB_CAUSE_BIT(FATBIN_CAUSE_GPU_DROPPED) | FB_CAUSE_BIT(FATBIN_CAUSE_GPU_TOO_NEW))
 #define FB_DRIVER_MISFITS (FB_GPU_MISFITS | FB_CAUSE_BIT(FATBIN_CAUSE_RUNTIME_TOO_NEW))

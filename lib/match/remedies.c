@@ -76,6 +76,22 @@ static bool can_compile_ahead(const struct fb_assessment *assessment,
 	       (!architecture->last_toolkit || toolkit <= architecture->last_toolkit);
 }
 
+static bool rebuilding_helps(const struct fb_assessment *assessment,
+			     const struct fb_problem *problem)
+{
+	uint32_t bit = FB_CAUSE_BIT(problem->cause);
+
+	/* No toolkit suits both a GPU and a driver from before it. */
+	if (bit & assessment->mendable &&
+	    assessment->causes & FB_CAUSE_BIT(FATBIN_CAUSE_GPU_TOO_NEW))
+		return false;
+	/* Where the driver ignores machine code, adding some changes nothing. */
+	if (fb_forces_jit(&assessment->question) && !(bit & (FB_LACK_OF_IMAGE | FB_DRIVER_MISFITS)))
+		return false;
+	return assessment->question.origin != FB_ORIGIN_VENDOR && !(bit & FB_GPU_MISFITS) &&
+	       problem->example.cause != FB_DOUBT_GPU;
+}
+
 static unsigned remedies_of(const struct fb_assessment *assessment,
 			    const struct fb_problem *problem, uint32_t removed_by_environment)
 {
@@ -94,8 +110,7 @@ static unsigned remedies_of(const struct fb_assessment *assessment,
 		kinds |= FB_REMEDY_BIT(FATBIN_REMEDY_OTHER_BUILD);
 	if (assessment->other_gpu)
 		kinds |= FB_REMEDY_BIT(FATBIN_REMEDY_OTHER_GPU);
-	if (assessment->question.origin != FB_ORIGIN_VENDOR && !(bit & FB_GPU_MISFITS) &&
-	    problem->example.cause != FB_DOUBT_GPU && problem->cause != FATBIN_CAUSE_JIT_FORCED)
+	if (rebuilding_helps(assessment, problem))
 		kinds |= FB_REMEDY_BIT(FATBIN_REMEDY_REBUILD);
 	return kinds;
 }
