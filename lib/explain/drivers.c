@@ -168,7 +168,8 @@ void fb_say_driver_is_no_help(const struct fb_assessment *assessment, struct fb_
 	const struct fb_question *question = &assessment->question;
 	enum fb_driver_effect effect = assessment->driver_effect;
 
-	if (assessment->causes & FB_GPU_MISFITS || effect == FB_DRIVER_MENDS_SOME)
+	if (assessment->causes & FB_GPU_MISFITS || effect == FB_DRIVER_MENDS_SOME ||
+	    assessment->others_want_driver)
 		return;
 	if (effect == FB_DRIVER_MAY_HELP)
 		fb_text_add(text, " Whether a newer driver would load it is not known.");

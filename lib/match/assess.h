@@ -58,8 +58,9 @@ struct fb_assessment {
 	struct fb_array risks; /* of struct fb_risk */
 	struct fb_pool pool;
 
-	/* The caller may set this before fb_explain(), so that commands can name the file. */
-	const char *path;
+	/* The caller may set these before fb_explain(). */
+	const char *path;	 /* so that commands can name the file */
+	bool others_want_driver; /* a newer driver changes the fate of other files of its set */
 };
 
 /* Does all the reading of payloads that a result needs. */
