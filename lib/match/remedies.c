@@ -1,9 +1,8 @@
 /* Which kinds of remedy remove each cause. Where it can be, a remedy is tried by asking again. */
+#include "catalog/processors.h"
 #include "device/machine.h"
 #include "match/survey.h"
-
-#define MACHINE_X86_64 62
-#define MACHINE_AARCH64 183
+#include "match/units.h"
 
 fb_status fb_find_other_gpu(struct fb_assessment *assessment, struct fatbin_error *error)
 {
@@ -52,7 +51,37 @@ static bool can_be_rewritten(const struct fb_question *question)
 		return false;
 	return info->format == FATBIN_FORMAT_FATBIN ||
 	       (info->format == FATBIN_FORMAT_ELF && info->bits == 64 &&
-		(info->machine == MACHINE_X86_64 || info->machine == MACHINE_AARCH64));
+		(fb_is_x86_64(info) || fb_is_arm_64(info)));
+}
+
+/* fatedit adds to ordinary units whose images it can tell apart and read. */
+static bool can_be_added_to(const fatbin_file *file, const struct fb_container *container)
+{
+	for (size_t i = 0; i < container->api.image_count; i++) {
+		const struct fatbin_image *image = &fb_image_at(file, container, i)->api;
+
+		if (image->concatenated ||
+		    (image->opaque && image->target->code == FATBIN_CODE_PTX))
+			return false;
+	}
+	return container->api.role == FATBIN_ROLE_UNIT &&
+	       (*container->api.section || file->info.format == FATBIN_FORMAT_FATBIN);
+}
+
+static bool can_add_to_all(const struct fb_question *question, const struct fb_problem *problem)
+{
+	const fatbin_file *file = question->file;
+
+	for (size_t i = 0; i < file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(file, i);
+		const struct fb_container *container = fb_fullest(file, group);
+
+		if (fb_group_standing(question, group) &&
+		    fb_pick(question, container).cause == problem->example.cause &&
+		    !can_be_added_to(file, container))
+			return false;
+	}
+	return can_be_added_to(file, problem->example.container);
 }
 
 /* Some ptxas must read the PTX and know the GPU, and the driver must load what that one makes. */
@@ -67,8 +96,8 @@ static bool can_compile_ahead(const struct fb_assessment *assessment,
 	if ((problem->cause != FATBIN_CAUSE_PTX_TOO_NEW &&
 	     problem->cause != FATBIN_CAUSE_JIT_DISABLED) ||
 	    assessment->causes & FB_DRIVER_MISFITS || fb_forces_jit(question) || !architecture ||
-	    !reader || problem->example.container->api.role != FATBIN_ROLE_UNIT ||
-	    assessment->judgement.relinked || !can_be_rewritten(question))
+	    !reader || assessment->judgement.relinked || !can_be_rewritten(question) ||
+	    !can_add_to_all(question, problem))
 		return false;
 	toolkit = reader->cuda > architecture->first_toolkit ? reader->cuda
 							     : architecture->first_toolkit;
