@@ -118,15 +118,23 @@ static const struct sample *best_choice(const struct tally *tally)
 	return &tally->excused_failing;
 }
 
-/* Counts a group that the program may choose. One with an image explains a failure best. */
+/*
+ * Counts a group that the program may choose. One with an image explains a failure best, and one
+ * with nothing but LTO IR worst.
+ */
 static fb_status count_choice(const struct fb_question *question, const struct fb_group *group,
 			      struct fb_outcome outcome, struct tally *choices,
 			      struct fatbin_error *error)
 {
-	if (outcome.verdict != FATBIN_VERDICT_FAILS || !outcome.image ||
-	    fb_needs_payload(question, &outcome))
+	bool fails = outcome.verdict == FATBIN_VERDICT_FAILS;
+
+	if (fails && fb_oldest_target(question, outcome.container) == UINT32_MAX)
+		keep_heavier(&choices->excused_failing, &outcome, 1);
+	else if (fails && outcome.image && !fb_needs_payload(question, &outcome))
+		keep_heavier(&choices->failing, &outcome,
+			     question->file->containers.count + group->count);
+	else
 		return count_group(question, group, outcome, choices, error);
-	keep_heavier(&choices->failing, &outcome, question->file->containers.count + group->count);
 	return FATBIN_OK;
 }
 
