@@ -1,46 +1,33 @@
 /* The risks of one file in words. */
 #include "explain/wording.h"
 
-static void say_symbols(const struct fb_risk *risk, struct fb_text *text)
-{
-	for (size_t i = 0; risk->symbols[i]; i++)
-		fb_text_add(text, "%s%s", i ? ", " : "", risk->symbols[i]);
-}
-
 static void say_optional(const struct fb_risk *risk, struct fb_text *text)
 {
-	bool one = risk->count == 1;
-
-	fb_text_add(text, "%llu of its units, built for ", (unsigned long long)risk->count);
+	fb_text_add(text, "%llu of its units %s for other GPUs (", (unsigned long long)risk->count,
+		    risk->count == 1 ? "is" : "are");
 	fb_targets_describe(&risk->built_for, text);
-	fb_text_add(text,
-		    ", %s no image for this GPU. That looks deliberate; a program that uses %s "
-		    "here all the same gets \"no kernel image is available\".",
-		    one ? "has" : "have", one ? "it" : "them");
-	if (!risk->symbols[0])
-		return;
-	fb_text_add(text, " %s ", one ? "It holds" : "They hold");
-	say_symbols(risk, text);
-	fb_text_add(text, ".");
+	fb_text_add(text, "), which looks deliberate.");
+	if (risk->symbols[0])
+		fb_text_add(text, " A kernel such as %s fails if it is used here.",
+			    risk->symbols[0]);
+	else
+		fb_text_add(text, " That code fails if it is used here.");
 }
 
 static void say_stubs(const struct fb_risk *risk, struct fb_text *text)
 {
-	bool one = risk->count == 1;
-
 	fb_text_add(text, "This GPU gets its ");
 	fb_targets_describe(&risk->built_for, text);
-	if (one)
+	if (risk->count == 1)
 		fb_text_add(text, " code, in which a kernel is only a stub");
 	else
 		fb_text_add(text, " code, in which at least %llu kernels are only stubs",
 			    (unsigned long long)risk->count);
-	fb_text_add(text, ". A stub loads, and then aborts or leaves its output unwritten. %s ",
-		    one					  ? "It is"
-		    : risk->count > FB_MAX_QUOTED_KERNELS ? "They include"
-							  : "They are");
-	say_symbols(risk, text);
-	fb_text_add(text, ".");
+	fb_text_add(text,
+		    ". A stub loads, and then aborts or leaves its output unwritten. Affected");
+	for (size_t i = 0; risk->symbols[i]; i++)
+		fb_text_add(text, "%s %s", i ? "," : ":", risk->symbols[i]);
+	fb_text_add(text, "%s.", risk->count > FB_MAX_QUOTED_KERNELS ? " and others" : "");
 }
 
 void fb_say_runtime_drops_gpu(const struct fb_question *question, struct fb_text *text)

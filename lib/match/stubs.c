@@ -31,6 +31,7 @@ struct search {
 	struct fatbin_error *error;
 	/* Of the unit that is being read. */
 	const struct fatbin_target *pick;
+	bool is_loose;
 	struct suspect suspects[MAX_SUSPECTS];
 	size_t suspect_count;
 	struct fb_pool names;
@@ -63,6 +64,9 @@ static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel 
 		return 0;
 	named = fb_named_cc(kernel->name);
 	if (named && !is_named_for_gpu(search, named))
+		return 0;
+	/* Loose PTX is the build for every GPU, so a kernel that is empty in it is meant to be. */
+	if (!named && search->is_loose && kernel->stub != FB_STUB_LOUD)
 		return 0;
 	/* On their own generation, templates leave stubs for the arguments that are never used. */
 	if (!named && !is_of_older_major(search, search->pick) &&
@@ -149,6 +153,7 @@ static fb_status search_unit(struct search *search, const struct fb_outcome *out
 	fb_status status;
 
 	search->pick = outcome->image->api.target;
+	search->is_loose = outcome->container->api.loose;
 	search->suspect_count = 0;
 	status = read_image(search, outcome->container, outcome->image, collect_suspect);
 	if (!status && search->suspect_count)
