@@ -288,6 +288,8 @@ void build_host(const struct recipe *recipe, struct blob *out)
 		put_dynamic(&dynamic, DT_SONAME, put_string(&strings, recipe->soname));
 	if (recipe->needs)
 		put_dynamic(&dynamic, DT_NEEDED, put_string(&strings, recipe->needs));
+	if (recipe->runpath)
+		put_dynamic(&dynamic, DT_RUNPATH, put_string(&strings, recipe->runpath));
 	put_dynamic(&dynamic, DT_NULL, 0);
 	write_elf((Elf64_Ehdr){ .e_type = ET_DYN, .e_machine = EM_X86_64, .e_version = EV_CURRENT },
 		  sections, COUNT(sections), out);

@@ -24,7 +24,8 @@ struct recipe {
 	const char *units; /* containers in .nv_fatbin */
 	const char *data;  /* containers among the constants */
 	const char *soname;
-	const char *needs;	     /* a shared library; ELF only */
+	const char *needs; /* a shared library; ELF only */
+	const char *runpath;
 	uint32_t static_runtimes[2]; /* the constants that version functions in its code return */
 	const char *constant;	     /* a string among the constants */
 	bool windows;

@@ -103,7 +103,7 @@ struct random_file draw_file(uint64_t *seed)
 	return file;
 }
 
-static int name_image(const struct random_image *image, char *out, size_t size)
+int name_image(const struct random_image *image, char *out, size_t size)
 {
 	return snprintf(out, size, "%s_%u%.1s", image->ptx ? "compute" : "sm", image->cc,
 			&image->suffix);
@@ -159,7 +159,8 @@ void drop_target(struct random_file *file, const char *name)
 	file->unit_count = units;
 }
 
-void add_sass(struct random_file *file, uint32_t cc, uint32_t toolkit)
+/* Gives each unit SASS for a GPU. A toolkit of 0 stands for that of the unit. */
+static void add_sass(struct random_file *file, uint32_t cc, uint32_t toolkit)
 {
 	for (struct random_unit *unit = file->units; unit < file->units + file->unit_count; unit++)
 		put_image(unit, (struct random_image){
@@ -167,7 +168,8 @@ void add_sass(struct random_file *file, uint32_t cc, uint32_t toolkit)
 					.toolkit = toolkit ? toolkit : unit->images[0].toolkit });
 }
 
-void rebuild_with(struct random_file *file, uint32_t toolkit, uint32_t cc)
+/* Builds it again, uncompressed, for those of its targets that a toolkit knows and for a GPU. */
+static void rebuild_with(struct random_file *file, uint32_t toolkit, uint32_t cc)
 {
 	for (size_t i = 0; i < file->unit_count; i++) {
 		struct random_unit unit = { 0 };
@@ -220,4 +222,46 @@ fatbin_machine *machine_of(const struct situation *situation)
 {
 	return name_gpu(situation->gpu, *situation->driver ? situation->driver : NULL,
 			situation->jit);
+}
+
+uint32_t causes_in(const struct fatbin_result *result)
+{
+	uint32_t causes = 0;
+
+	for (size_t i = 0; result->problems[i]; i++)
+		causes |= 1U << result->problems[i]->cause;
+	return causes;
+}
+
+/* The first toolkit that a remedy names. */
+static uint32_t toolkit_in(const char *text)
+{
+	char *rest;
+	unsigned long major = strtoul(strstr(text, "With CUDA ") + strlen("With CUDA "), &rest, 10);
+
+	return (uint32_t)(1000 * major + 10 * strtoul(rest + 1, NULL, 10));
+}
+
+bool apply_remedy(const struct fatbin_remedy *remedy, struct random_file *file,
+		  struct situation *situation)
+{
+	switch (remedy->kind) {
+	case FATBIN_REMEDY_DRIVER:
+		snprintf(situation->driver, sizeof(situation->driver), "%s", remedy->driver);
+		return true;
+	case FATBIN_REMEDY_COMPAT:
+		set_driver_level(situation, remedy->driver_cuda);
+		return true;
+	case FATBIN_REMEDY_ENVIRONMENT:
+		situation->jit = FATBIN_JIT_AUTO;
+		return true;
+	case FATBIN_REMEDY_REBUILD:
+		rebuild_with(file, toolkit_in(remedy->text), situation->cc);
+		return true;
+	case FATBIN_REMEDY_EDIT:
+		add_sass(file, situation->cc, 0);
+		return true;
+	default:
+		return false;
+	}
 }

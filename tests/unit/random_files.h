@@ -41,11 +41,8 @@ struct recipe recipe_of(const struct random_file *file);
 /* Takes out the images of a target, and the units that are left with none. */
 void drop_target(struct random_file *file, const char *name);
 
-/* Gives each unit SASS for a GPU. A toolkit of 0 stands for that of the unit. */
-void add_sass(struct random_file *file, uint32_t cc, uint32_t toolkit);
-
-/* Builds it again, uncompressed, for those of its targets that a toolkit knows and for a GPU. */
-void rebuild_with(struct random_file *file, uint32_t toolkit, uint32_t cc);
+/* Writes its target as snprintf() would. */
+int name_image(const struct random_image *image, char *out, size_t size);
 
 struct situation {
 	char gpu[8];
@@ -63,5 +60,12 @@ uint32_t level_before(uint32_t level);
 
 /* The caller frees the machine. */
 fatbin_machine *machine_of(const struct situation *situation);
+
+/* A bit for each cause. */
+uint32_t causes_in(const struct fatbin_result *result);
+
+/* Does what a remedy says. Returns false for one that a test cannot carry out. */
+bool apply_remedy(const struct fatbin_remedy *remedy, struct random_file *file,
+		  struct situation *situation);
 
 #endif

@@ -49,15 +49,6 @@ static const struct fatbin_result *judge(const struct trial *trial)
 	return judge_without(trial, NULL);
 }
 
-static uint32_t causes_in(const struct fatbin_result *result)
-{
-	uint32_t causes = 0;
-
-	for (size_t i = 0; result->problems[i]; i++)
-		causes |= 1U << result->problems[i]->cause;
-	return causes;
-}
-
 static uint32_t causes_of(const struct trial *trial)
 {
 	const struct fatbin_result *result = judge(trial);
@@ -65,41 +56,6 @@ static uint32_t causes_of(const struct trial *trial)
 
 	fatbin_result_free(result);
 	return causes;
-}
-
-/* The first toolkit that a remedy names. */
-static uint32_t toolkit_in(const char *text)
-{
-	char *rest;
-	unsigned long major = strtoul(strstr(text, "With CUDA ") + strlen("With CUDA "), &rest, 10);
-
-	return (uint32_t)(1000 * major + 10 * strtoul(rest + 1, NULL, 10));
-}
-
-/* Returns false for a remedy that a test cannot carry out. */
-static bool apply(const struct fatbin_remedy *remedy, struct trial *trial)
-{
-	struct situation *situation = &trial->situation;
-
-	switch (remedy->kind) {
-	case FATBIN_REMEDY_DRIVER:
-		snprintf(situation->driver, sizeof(situation->driver), "%s", remedy->driver);
-		return true;
-	case FATBIN_REMEDY_COMPAT:
-		set_driver_level(situation, remedy->driver_cuda);
-		return true;
-	case FATBIN_REMEDY_ENVIRONMENT:
-		situation->jit = FATBIN_JIT_AUTO;
-		return true;
-	case FATBIN_REMEDY_REBUILD:
-		rebuild_with(&trial->file, toolkit_in(remedy->text), situation->cc);
-		return true;
-	case FATBIN_REMEDY_EDIT:
-		add_sass(&trial->file, situation->cc, 0);
-		return true;
-	default:
-		return false;
-	}
 }
 
 TEST(a_remedy_removes_its_cause)
@@ -117,7 +73,8 @@ TEST(a_remedy_removes_its_cause)
 			for (size_t k = 0; problem->remedies[k]; k++) {
 				struct trial mended = trial;
 
-				if (!apply(problem->remedies[k], &mended))
+				if (!apply_remedy(problem->remedies[k], &mended.file,
+						  &mended.situation))
 					continue;
 				applied[problem->remedies[k]->kind]++;
 				if (causes_of(&mended) & 1U << problem->cause)
@@ -197,8 +154,7 @@ TEST(judging_without_a_target_is_judging_the_file_built_without_it)
 
 		if (!trial.file.unit_count)
 			continue;
-		snprintf(target, sizeof(target), "%s_%u%.1s", image->ptx ? "compute" : "sm",
-			 image->cc, &image->suffix);
+		name_image(image, target, sizeof(target));
 		supposed = judge_without(&trial, target);
 		drop_target(&trial.file, target);
 		built = judge(&trial);

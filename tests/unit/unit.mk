@@ -35,5 +35,5 @@ $(UNIT_TESTS:=.o) $(UNIT_SUPPORT): $(UNIT)/%.o: tests/unit/%.c $(wildcard tests/
 $(UNIT)/test_memory: UNIT_LDFLAGS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libfatbin.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS) -o $@ $^ $(LIB_LIBS) \
+	$(CC) $(CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libfatbin.a $(LIB_LIBS) \
 		$(shell $(PKG_CONFIG) --libs cmocka) -pthread
