@@ -6,6 +6,7 @@
 #define TAR_BLOCK_SIZE 512
 #define TAR_RECORD_SIZE (20 * TAR_BLOCK_SIZE)
 #define LARGEST_TAR_RECORD MIB
+#define EMPTY_7Z_SIZE 32
 #define BLOCK_AFTER_SEEK (8 * KIB)
 
 struct reader {
@@ -286,7 +287,7 @@ static void check_tar_ending(struct reader *reader, bool is_layer)
 	else if (reader->nonzero_end <= end &&
 		 stream->position - end > longest_tar_ending(stream->position))
 		fail_stream(stream, CORRUPT "the tail of the tar file is zeros");
-	else if (stream->position == end && !is_layer)
+	else if (stream->position == end && !is_layer && !stream->has_checksum)
 		fail_stream(stream, "truncated package: the tar file has no end mark");
 }
 
@@ -322,6 +323,8 @@ void read_archive(struct stream *stream, enum kind kind, bool is_layer,
 		check_tar_ending(reader, is_layer);
 	else if (status != ARCHIVE_EOF && !is_readable(archive, kind, status))
 		fail_from_archive(reader, stream);
+	if (kind == KIND_7Z && !number && stream->size > EMPTY_7Z_SIZE)
+		fail_stream(stream, CORRUPT "its 7z directory is missing");
 	/* A disc made for UDF may show older readers only its root and a note. */
 	if (kind == KIND_ISO && number <= 2 && has_udf(stream))
 		refuse_stream(stream, OBSTACLE_UDF);

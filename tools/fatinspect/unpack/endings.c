@@ -7,7 +7,7 @@ static const char compressed_tar[] = " tgz tbz tbz2 txz tzst tlz ";
 static const char packages[] = " whl conda deb rpm ";
 static const char archives[] =
 	" zip tar cpio 7z cab iso jar war aar egg nupkg msix msixbundle appx vsix mltbx"
-	" sif simg snap squashfs sqsh sqfs appimage msi rar dmg ";
+	" sif simg snap squashfs sqsh sqfs appimage run msi rar dmg ";
 static const char binaries[] = " so dll pyd exe a lib o cubin fatbin ptx ";
 static const char checkpoints[] = " pt pth ckpt npz keras nemo h5 hdf5 pkl pickle joblib "
 				  "safetensors gguf onnx pb mat rds rda rdata ";
@@ -15,8 +15,8 @@ static const char documents[] = " doc docx xls xlsx xlsm ppt pptx odt ods odp od
 				"svgz html xml md rst info ";
 static const char tables[] = " csv tsv jsonl ndjson parquet arrow arff tfrecord log sql warc nii "
 			     "fasta fastq fa fq vcf bam pdb cif ";
-static const char samples[] =
-	" jpg jpeg png bmp tif tiff webp gif wav flac mp3 ogg mp4 npy cls txt json ";
+static const char media[] = " jpg jpeg png bmp tif tiff webp gif wav flac mp3 ogg mp4 npy ";
+static const char labels[] = " cls txt json ";
 
 static bool is_listed(const char *start, const char *end, const char *endings)
 {
@@ -47,6 +47,16 @@ static const char *last_name(const char *path)
 	return strrchr(name, '!') ? strrchr(name, '!') + 1 : name;
 }
 
+static bool names_binary(const char *name, const char *end)
+{
+	return is_listed(name, end, binaries) || strstr(name, ".so.");
+}
+
+bool is_named_like_binary(const char *path)
+{
+	return names_binary(last_name(path), path + strlen(path));
+}
+
 enum naming naming_of(const char *path)
 {
 	const char *name = last_name(path);
@@ -56,7 +66,7 @@ enum naming naming_of(const char *path)
 		return NAMING_PACKAGE;
 	if (is_listed(name, end, compressed)) {
 		end = strrchr(name, '.');
-		if (is_listed(name, end, binaries) || strstr(name, ".so."))
+		if (names_binary(name, end))
 			return NAMING_ARCHIVE;
 	}
 	/* "model.pth.tar" is a checkpoint. */
@@ -65,7 +75,8 @@ enum naming naming_of(const char *path)
 	if (is_listed(name, end, archives) || is_listed(name, end, compressed_tar))
 		return NAMING_ARCHIVE;
 	if (is_listed(name, end, checkpoints) || is_listed(name, end, documents) ||
-	    is_listed(name, end, tables) || is_listed(name, end, samples))
+	    is_listed(name, end, tables) || is_listed(name, end, media) ||
+	    is_listed(name, end, labels))
 		return NAMING_DATA;
 	return NAMING_OTHER;
 }
@@ -80,7 +91,12 @@ char *uncompressed_name(const char *path)
 	return text_of("%.*s%s", (int)(strrchr(name, '.') - name), name, is_tar ? ".tar" : "");
 }
 
+bool is_media(const char *name)
+{
+	return has_ending(name, media);
+}
+
 bool is_sample(const char *name)
 {
-	return has_ending(name, samples);
+	return is_media(name) || has_ending(name, labels);
 }

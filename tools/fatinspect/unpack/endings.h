@@ -7,11 +7,12 @@
 enum naming {
 	NAMING_OTHER,
 	NAMING_DATA,	/* a checkpoint, data set or document, which stays closed */
-	NAMING_ARCHIVE, /* test data has such names too, so other content is no damage */
+	NAMING_ARCHIVE, /* test data has such names too, so text is no damage */
 	NAMING_PACKAGE, /* any other content is a failed download */
 };
 
 enum naming naming_of(const char *path);
+bool is_named_like_binary(const char *path);
 
 /* endings is a list such as " tar zip ". Letter case does not matter. */
 bool has_ending(const char *path, const char *endings);
@@ -19,7 +20,10 @@ bool has_ending(const char *path, const char *endings);
 /* The name of what a compressed file holds: "lib.so" for "a/lib.so.gz". The caller frees it. */
 char *uncompressed_name(const char *path);
 
-/* Whether a member is a picture, sound, array or label, of which data sets are made. */
+/* Whether a member is a picture, a sound or an array. */
+bool is_media(const char *name);
+
+/* Whether it is one of these or a label, of which data sets are made. */
 bool is_sample(const char *name);
 
 #endif

@@ -164,6 +164,8 @@ struct format format_of(const char *path, struct stream *stream)
 
 		format = later.kind ? later : format;
 	}
+	if (format.kind && has_ending(path, " 001 "))
+		return unopened(OBSTACLE_SPLIT);
 	return format.kind || naming_of(path) < NAMING_ARCHIVE ? format
 							       : format_by_weak_sign(stream);
 }

@@ -6,6 +6,9 @@
 #include "unpack/walk.h"
 
 #define MAX_DEPTH 4
+#define LARGEST_RECHECKED (256 * MIB)
+/* No package or binary starts with this many zeros, apart from a disc. */
+#define LOST_START 8
 
 void report_failure(const char *path, const struct stream *stream, struct list *findings)
 {
@@ -95,23 +98,40 @@ static bool open_as(const struct place *place, struct stream *stream, struct for
 	return true;
 }
 
-static bool is_empty_tar(const char *path, const struct stream *stream)
+/* Build systems leave empty "x.run" files as stamps, and an empty tar file is only its end mark. */
+static bool is_rightly_empty(const char *path, const struct stream *stream)
 {
+	if (has_ending(path, " run "))
+		return !stream->head_size;
 	return has_ending(path, " tar ") && is_zeros(stream->head, stream->head_size) &&
 	       (stream->size == KIB || stream->size == 10 * KIB || stream->size == UNKNOWN_SIZE);
+}
+
+/* Text with such a name is test data or a namesake, and macOS keeps attributes in "._x.zip". */
+static bool is_opaque(const struct stream *stream)
+{
+	return memchr(stream->head, 0, stream->head_size) &&
+	       !fatbin_identify(stream->head, stream->head_size) &&
+	       !has_magic(stream->head, stream->head_size, 0, MAGIC("\0\5\x16\7")) &&
+	       !may_have_attachment(stream->head, stream->head_size, stream->size);
 }
 
 /* For a file whose content is no package. */
 static void check_name(const struct place *place, struct stream *stream, enum naming naming)
 {
-	const char *cause = naming >= NAMING_ARCHIVE
-				    ? fatbin_placeholder(stream->head, stream->head_size)
-				    : NULL;
+	const char *cause;
 
-	if (cause && !is_empty_tar(place->path, stream))
+	if (naming < NAMING_ARCHIVE || is_rightly_empty(place->path, stream))
+		return;
+	cause = fatbin_placeholder(stream->head, stream->head_size);
+	if (cause)
 		fail_stream(stream, "%s", cause);
+	else if (stream->head_size >= LOST_START && is_zeros(stream->head, LOST_START))
+		fail_stream(stream, CORRUPT "it starts with zeros");
 	else if (naming == NAMING_PACKAGE && !place->is_named)
 		fail_stream(stream, "named like a package, but it is something else");
+	else if (!place->is_named && is_opaque(stream))
+		refuse_stream(stream, OBSTACLE_UNKNOWN);
 }
 
 bool open_package(const struct place *place, struct stream *stream, struct list *findings)
@@ -124,6 +144,10 @@ bool open_package(const struct place *place, struct stream *stream, struct list 
 	     (naming == NAMING_OTHER && is_data_zip(stream->head, stream->head_size))))
 		return false;
 	format = format_of(place->path, stream);
+	/* Anything may come before a zip file, and the last part of a split one starts anywhere. */
+	if (!format.kind && has_ending(place->path, " zip jar ") && spool_stream(stream) &&
+	    has_zip_end(stream))
+		format.kind = KIND_ZIP;
 	if (format.kind && !has_failed(stream))
 		return open_as(place, stream, format, findings);
 	check_name(place, stream, naming);
@@ -199,6 +223,15 @@ static bool offer(const struct place *place, struct stream *stream, struct list 
 	return interest == INTEREST_WHOLE;
 }
 
+/* Only the checksum can tell a binary whose start was lost from data. */
+static void recheck(const char *path, struct stream *stream)
+{
+	if (stream->has_checksum &&
+	    (is_named_like_binary(path) ||
+	     (is_zeros(stream->head, LOST_START) && stream->size <= LARGEST_RECHECKED)))
+		drain_stream(stream);
+}
+
 bool examine_member(const struct place *place, struct stream *stream, struct list *findings)
 {
 	if (has_failed(stream) || open_package(place, stream, findings))
@@ -207,5 +240,8 @@ bool examine_member(const struct place *place, struct stream *stream, struct lis
 	if (stream->position)
 		return false;
 	open_attachment(place, stream, findings);
-	return offer(place, stream, findings);
+	if (offer(place, stream, findings))
+		return true;
+	recheck(place->path, stream);
+	return false;
 }

@@ -46,6 +46,9 @@ static const struct {
 				 UNPACK },
 	[OBSTACLE_COMPRESSION] = { "compression",
 				   "an archive with an unsupported method of compression", UNPACK },
+	[OBSTACLE_UNKNOWN] = { "unknown",
+			       "named like an archive, but is damaged or in no known format",
+			       UNPACK },
 };
 
 void add_obstacle(const char *path, enum obstacle obstacle, struct list *findings)

@@ -29,6 +29,7 @@ enum obstacle {
 	OBSTACLE_SPLIT,
 	OBSTACLE_DEFLATE64,
 	OBSTACLE_COMPRESSION,
+	OBSTACLE_UNKNOWN,
 };
 
 /* Adds the finding that says what it is, and what to do. */

@@ -7,7 +7,6 @@
 
 #define SAMPLES_OF_DATA_SET 1000
 #define LARGE_MEMBER MIB
-#define LARGEST_RECHECKED (256 * MIB)
 #define BYTES_PER_THREAD (256 * KIB)
 
 struct package {
@@ -41,10 +40,9 @@ static bool start_visit(const struct package *package, struct entry *entry, stru
 	visit->is_excluded =
 		client->excludes(visit->path, strlen(package->place->path) + 1, client->context);
 	if (entry->type != ENTRY_FILE || (package->is_layer && starts_with(name, ".wh.")) ||
-	    (visit->is_excluded && !entry->may_be_linked))
+	    (visit->is_excluded && !entry->may_be_linked) || is_media(name))
 		return false;
-	return naming_of(name) >= NAMING_ARCHIVE || has_ending(name, " sh run bin ") ||
-	       !client->skips(visit->path, client->context);
+	return !client->skips(visit->path, client->context);
 }
 
 /* Takes over the stream. */
@@ -52,18 +50,13 @@ static void read_entry(const struct package *package, struct visit *visit, struc
 {
 	const struct place *outer = package->place;
 	struct place place = { outer->client, visit->path, outer->depth + 1, false };
-	bool is_whole = true;
 
 	/* What keeps a member shut is said once, of the package. */
 	if (read_head(stream)->obstacle) {
 		visit->obstacle = visit->is_excluded ? OBSTACLE_NONE : stream->obstacle;
 	} else if (!visit->is_excluded || fatbin_identify(stream->head, stream->head_size)) {
 		/* An excluded binary is read since a hard link may give it another name. */
-		is_whole = examine_member(&place, stream, &visit->findings);
-		/* Only the checksum can tell a binary whose start was lost from data. */
-		if (!is_whole && stream->has_checksum && is_zeros(stream->head, 8) &&
-		    stream->size <= LARGEST_RECHECKED)
-			drain_stream(stream);
+		examine_member(&place, stream, &visit->findings);
 		report_failure(visit->path, stream, &visit->findings);
 	}
 	close_stream(stream);

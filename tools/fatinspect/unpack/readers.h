@@ -56,6 +56,7 @@ struct stream *open_first_zip_member(struct stream *stream, uint64_t size);
 /* The others need a stream that can seek. */
 void read_zip(struct stream *stream, const struct visitor *visitor);
 bool ends_as_zip(const uint8_t *tail, size_t size);
+bool has_zip_end(struct stream *stream);
 
 void read_squashfs(struct stream *stream, const struct visitor *visitor);
 void read_sif(struct stream *stream, const struct visitor *visitor);

@@ -58,6 +58,14 @@ bool ends_as_zip(const uint8_t *tail, size_t size)
 	return find_end(tail, size, &bytes_after) && bytes_after < SIGNATURE_PADDING;
 }
 
+bool has_zip_end(struct stream *stream)
+{
+	uint8_t tail[KIB];
+	size_t size = (size_t)smaller(stream->size, sizeof(tail));
+
+	return read_stream_at(stream, stream->size - size, tail, size) && ends_as_zip(tail, size);
+}
+
 /* before is how many bytes precede the record in memory, and position where it lies in the file. */
 static void read_end(struct zip *zip, const uint8_t *end, size_t before, uint64_t position)
 {
