@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 
-from binaries import BUILT, ar, zstd
+from binaries import BUILT, ar, elf, zstd
 
 OCI = "application/vnd.oci.image."
 
@@ -100,6 +100,11 @@ def sif(partition):
     for kind, offset, size in objects:
         header += struct.pack("<I?12xQQ", kind, True, offset, size).ljust(585, b"\0")
     return header.ljust(2048, b"\0") + definition.ljust(2048, b"\0") + partition
+
+
+def appimage(file_system):
+    starter = elf(program=True)
+    return starter[:8] + b"AI\2" + starter[11:] + file_system
 
 
 def script(payload, lines=300):

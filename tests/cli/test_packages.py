@@ -5,8 +5,8 @@ import random
 import zipfile
 
 import pytest
-from binaries import ar, elf, pe, write, zstd
-from packages import KINDS, Link, hard_link, tar, tar_header, zipped
+from binaries import ar, elf, fixture, pe, write, zstd
+from packages import KINDS, Link, hard_link, packed, tar, tar_header, zipped
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -48,10 +48,10 @@ def test_no_other_program_is_needed(tool, name):
     assert tool.json(name, PATH=os.getcwd()).file["sass"] == ["sm_80"]
 
 
-def test_failures_come_first_and_a_summary_last(tool):
+def test_the_report_names_the_member_that_fails(tool):
     run = tool.run("--gpu=9.0", write("x.whl", zipped(members())))
     assert "a.dll" not in run.out[: run.out.index("z.so")]
-    assert run.line("WILL FAIL") < run.line("Summary")
+    assert run.line("WILL FAIL") < run.line("lib/z.so")
 
 
 def test_a_large_member_is_read_to_its_end(tool):
@@ -140,3 +140,19 @@ def test_exclude_reaches_into_packages(tool):
     write("x.whl", zipped({"own/a.so": elf("sm80"), "vendored/b.so": elf("sm80")[:-100]}))
     report = tool.json("--exclude=vendored", "x.whl")
     assert (report.paths, report.status) == (["x.whl!own/a.so"], 0)
+
+
+@pytest.mark.parametrize("later", [elf("sm90"), b"text"], ids=["binary", "text"])
+def test_a_later_copy_of_a_name_replaces_the_earlier(tool, later):
+    write("x.tar", tar([("a.so", elf("sm80")), ("b.so", elf("sm90")), ("./a.so", later)]))
+    report = tool.json("--gpu=9.0", "x.tar")
+    assert set(report.verdicts.values()) == {"native"} and report.status == 0
+
+
+@pytest.mark.parametrize("kind", ["tar", "cpio", "squashfs"])
+@pytest.mark.parametrize(("excluded", "left"), [("old", "other"), ("other", "old")])
+def test_a_hard_link_is_checked_though_its_other_name_is_excluded(tool, kind, excluded, left):
+    linked = {"lib/old.fatbin": fixture("sm80"), "lib/other.fatbin": hard_link("lib/old.fatbin")}
+    write("x", tar(linked) if kind == "tar" else packed(f"linked.{kind}"))
+    report = tool.json("--gpu=9.0", f"--exclude={excluded}.fatbin", "--exclude=new.fatbin", "x")
+    assert report.verdicts == {f"x!lib/{left}.fatbin": "fails"}

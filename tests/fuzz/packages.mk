@@ -4,7 +4,7 @@
 PACKAGE_READERS := tar image cpio rpm deb 7z cab iso zip squashfs sif pyinstaller compressed attached
 PACKAGE_SEEDS := $(FUZZ_DIR)/package-seeds
 PACKAGE_CORPUS := $(wildcard tests/fuzz/package-corpus)
-UNPACK_OBJECTS := $(filter-out %/legacy.o,$(filter $(BUILD)/obj/tools/fatinspect/unpack/%,$(TOOL_OBJECTS)))
+UNPACK_OBJECTS := $(filter $(BUILD)/obj/tools/fatinspect/unpack/%,$(TOOL_OBJECTS))
 
 .PHONY: test-fuzz-packages package-fuzzer fuzz-packages $(PACKAGE_READERS:%=fuzz-package-%)
 
