@@ -61,8 +61,12 @@ void list_entries(const json_t *root, bool all_files, size_t width, struct list 
 {
 	const json_t *item;
 
+	/* Packages that people choose come before NVIDIA's, which those bring along. */
 	FOR_EACH (item, field(root, "packages"))
-		if (has_a_verdict(item))
+		if (has_a_verdict(item) && !is_nvidias(item))
+			add_package_entry(entries, item, width);
+	FOR_EACH (item, field(root, "packages"))
+		if (has_a_verdict(item) && is_nvidias(item))
 			add_package_entry(entries, item, width);
 	FOR_EACH (item, field(root, "files"))
 		if (!field(item, "package") &&
@@ -95,6 +99,8 @@ struct verdict_look look_in_table(const struct entry *entry, size_t gpu)
 		look.colour = YELLOW;
 	} else if (!look.gravity && field_is(entry->item, "nature", "compiles")) {
 		look.word = "compiles";
+	} else if (!look.gravity && field_is(entry->item, "nature", "device-code")) {
+		look.word = "optional";
 	}
 	return look;
 }

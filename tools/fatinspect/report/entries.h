@@ -18,7 +18,7 @@ void list_entries(const json_t *root, bool all_files, size_t width, struct list 
 void add_file_entry(struct list *entries, const json_t *root, const json_t *file, size_t width);
 void sort_worst_first(struct list *entries);
 
-/* A package without a verdict may still have something to say: that it compiles, or a caution. */
+/* Without a verdict, a package may have a caution, compile at run time, or be optional there. */
 struct verdict_look look_in_table(const struct entry *entry, size_t gpu);
 void free_table_entry(void *entry);
 

@@ -34,9 +34,12 @@ void write_verdict(const struct verdict_look *look)
 
 void write_outline(struct outline *outline)
 {
+	fit_outline(outline, SIZE_MAX);
 	for (size_t i = 0; i < outline->rows.count; i++) {
 		const struct row *row = outline->rows.items[i];
 
+		if (row->is_left_out)
+			continue;
 		markup(row->starts_paragraph && i ? "<div class=\"row gap\">"
 						  : "<div class=\"row\">");
 		for (size_t k = 0; k < row->cells.count; k++) {
@@ -75,6 +78,7 @@ void write_style(void)
 	       ".gpu>*{display:block}.gpu>span{font-size:1.3em}\n"
 	       ".row{display:flex;margin:.15em 0}.gap{margin-top:1.2em}\n"
 	       ".row>span{white-space:pre-wrap;flex:none;max-width:90%;overflow-wrap:anywhere}\n"
+	       ".row>.strong{flex:0 1 auto}\n"
 	       ".row>div{min-width:0;max-width:60em;overflow-wrap:anywhere}\n"
 	       "code{display:block;background:var(--panel);border:1px solid var(--line);"
 	       "border-radius:4px;padding:.3em .6em;margin:.3em 0;user-select:all}\n"

@@ -101,19 +101,27 @@ static void write_file(const json_t *root, const json_t *file)
 	markup("</li>\n");
 }
 
-static void write_remedies(const json_t *root, const struct entry *entry)
+static void write_advice(const json_t *root, const struct entry *entry)
 {
 	struct outline outline = { 0 };
+	const json_t *caution;
 	const json_t *result;
 
 	FOR_EACH (result, entry->results) {
-		if (repeats_a_gpu(root, result_index) || !count_of(result, "remedies"))
+		if (repeats_a_gpu(root, result_index) ||
+		    !(count_of(result, "remedies") + count_of(result, "cautions")))
 			continue;
 		add_paragraph(&outline);
 		add_cell(add_row(&outline, RANK_ANSWER,
 				 gpu_short_title(item_of(root, "devices", result_index))),
 			 PLAIN, 0, "For ");
 		outline_remedies(&outline, field(result, "remedies"), RANK_ANSWER, true);
+		FOR_EACH (caution, field(result, "cautions")) {
+			add_labelled_row(&outline, RANK_ANSWER, "Caution",
+					 with_source_names(text_field(caution, "text"),
+							   field(caution, "symbols")));
+			outline_remedies(&outline, field(caution, "remedies"), RANK_ANSWER, true);
+		}
 	}
 	write_outline(&outline);
 }
@@ -132,7 +140,7 @@ static void write_details(const json_t *root, const struct entry *entry)
 	}
 	sort_worst_first(&files);
 	markup("<details><summary aria-label=\"Details\"></summary><div>");
-	write_remedies(root, entry);
+	write_advice(root, entry);
 	markup("<ul>");
 	for (size_t i = 0; i < files.count && i < MOST_FILES; i++)
 		write_file(root, ((const struct entry *)files.items[i])->item);
@@ -171,6 +179,11 @@ void write_table(const json_t *root)
 	if (field(root, "runs_on"))
 		markup(" The columns are compute capabilities. Yes: it runs. JIT: it runs once the "
 		       "driver has compiled it. Part: some of it fails. No: it fails. ?: unknown.");
+	else
+		markup(" JIT: the driver compiles the code on the first start. Compiles: the "
+		       "package "
+		       "makes its kernels at run time. Optional: its code is for other GPUs, and "
+		       "the rest can do without it.");
 	markup("</small></p>\n<div class=\"scroll\">");
 	write_rows(root, &entries);
 	markup("</div>\n");

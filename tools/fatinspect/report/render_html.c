@@ -43,6 +43,9 @@ static void write_answers(const json_t *root)
 	FOR_EACH (device, field(root, "devices")) {
 		write_between("<div class=\"gpu\"><b>", gpu_title(device), "</b>");
 		write_verdict(look_of(device));
+		if (cautions_text(device))
+			write_between("<small class=\"doubt\">", copy_of(cautions_text(device)),
+				      "</small>");
 		write_between("<small>", gpu_details(device), "</small>");
 		FOR_EACH (platform, field(root, "platforms")) {
 			write_between("<small>", copy_of(text_field(platform, "name")), ": ");

@@ -44,8 +44,11 @@ static void outline_findings(struct outline *outline, const json_t *root, const 
 	outline_answers(outline, root);
 	outline_machine(outline, root);
 	outline_ranges(outline, root);
-	if (!has_any_code(root) && flag_field(root, "scanned") && !count_of(root, "unopened"))
-		add_row(outline, RANK_ANSWER, copy_of("No device code was found."));
+	if (!has_any_code(root) && !count_of(root, "unopened") &&
+	    (gpus || flag_field(root, "scanned")))
+		add_row(outline, RANK_ANSWER,
+			copy_of("No device code was found: nothing here has CUDA kernels of its "
+				"own."));
 	if (gpus > 1 || (gpus && style->verbose && count_of(root, "packages") > 1)) {
 		size_t before = outline->rows.count;
 

@@ -47,10 +47,10 @@ void outline_answers(struct outline *outline, const json_t *root)
 		add_cell(row, BOLD, 0, title);
 		add_verdict_cell(row, 0, look_of(device));
 		free(title);
-		if (count_of(device, "cautions") && !is_failing(device))
-			add_cell(row, YELLOW, 0,
-				 count_of(device, "cautions") > 1 ? ", with cautions"
-								  : ", with a caution");
+		if (cautions_text(device)) {
+			add_cell(row, PLAIN, 0, ", ");
+			add_cell(row, YELLOW, 0, cautions_text(device));
+		}
 		if (repeats_a_gpu(root, device_index))
 			continue;
 		add_cell(add_row(outline, RANK_ANSWER, gpu_details(device)), PLAIN, indent, "");

@@ -79,29 +79,32 @@ void outline_table(struct outline *outline, const json_t *root, bool all_files)
 	list_clear(&entries, free_table_entry);
 }
 
-/* Packages that people choose come before NVIDIA's, which those bring along. */
 void outline_extent(struct outline *outline, const json_t *root)
 {
-	struct list titles[2] = { { 0 } };
+	struct list entries = { 0 };
+	struct list titles = { 0 };
 	unsigned long long files = 0;
-	const json_t *item;
+	const json_t *file;
 	char *names;
 
-	FOR_EACH (item, field(root, "files"))
-		files += holds_device_code(item);
+	FOR_EACH (file, field(root, "files"))
+		files += holds_device_code(file);
 	if (!files || !flag_field(root, "scanned") ||
 	    (!count_of(root, "packages") && count_of(root, "files") <= MOST_IN_SMALL_INVENTORY))
 		return;
-	FOR_EACH (item, field(root, "packages"))
-		if (field_is(item, "nature", "device-code"))
-			list_add(&titles[is_nvidias(item)], package_title(item));
-	list_move(&titles[0], &titles[1]);
-	names = some_names(&titles[0], MOST_NAMED);
+	list_entries(root, false, WIDEST_LABEL, &entries);
+	for (size_t i = 0; i < entries.count; i++) {
+		const struct entry *entry = entries.items[i];
+
+		if (field_is(entry->item, "nature", "device-code"))
+			list_add(&titles, entry->label);
+	}
+	names = some_names(&titles, MOST_NAMED);
 	add_labelled_row(outline, RANK_DETAIL, "Checked",
 			 text_of("%llu file%s with GPU code%s%s.", files, plural_s(files),
 				 *names ? ", from " : "", names));
-	list_clear(&titles[0], free);
-	list_clear(&titles[1], free);
+	list_clear(&titles, NULL);
+	list_clear(&entries, free_table_entry);
 	free(names);
 }
 
@@ -136,6 +139,17 @@ static char *tree_label(const json_t *root, const json_t *file, size_t depth, bo
 	return label;
 }
 
+/* The remarks name those, and "no device code" would be wrong of an installer. */
+static bool is_unchecked(const json_t *root, const json_t *file)
+{
+	const json_t *unopened;
+
+	FOR_EACH (unopened, field(root, "unopened"))
+		if (has_same_field(unopened, file, "path") && !holds_device_code(file))
+			return true;
+	return field(file, "error") != NULL;
+}
+
 void outline_inventory(struct outline *outline, const json_t *root, bool all_files)
 {
 	const json_t *files = field(root, "files");
@@ -154,8 +168,8 @@ void outline_inventory(struct outline *outline, const json_t *root, bool all_fil
 		struct row *row;
 		char *label;
 
-		if (!is_complete &&
-		    (field(file, "error") || (!is_named && (!is_small || field(file, "package")))))
+		if (!is_complete && ((!is_named && (!is_small || field(file, "package"))) ||
+				     is_unchecked(root, file)))
 			continue;
 		label = tree_label(root, file, depths[file_index], is_complete);
 		if (width_of(label) > WIDEST_LABEL + 2) {

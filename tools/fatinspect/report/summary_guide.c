@@ -34,11 +34,6 @@ static void outline_gpu(struct outline *outline, const json_t *device, const jso
 		add_labelled_row(outline, RANK_ANSWER, "",
 				 text_of("With this driver, take CUDA %s.", best));
 	add_text(outline, "Drivers", text_field(field(entry, "drivers"), "text"));
-	if (field_is(entry, "driver_fit", "too-old"))
-		add_text(outline, "Caution",
-			 "This driver is older than the GPU, and cannot run it.");
-	if (field_is(entry, "driver_fit", "too-new"))
-		add_text(outline, "Caution", "This driver no longer supports the GPU.");
 	add_flags(outline, text_field(entry, "flag"));
 	FOR_EACH (step, field(entry, "pytorch"))
 		add_command(add_labelled_row(outline, RANK_ANSWER, step_index ? "" : "PyTorch",

@@ -221,6 +221,8 @@ void outline_problems(struct outline *outline, const json_t *root)
 	for (size_t gpu = 0; gpu < count; gpu++) {
 		struct list gpus = { 0 };
 
+		if (is_told[gpu] || repeats_a_gpu(root, gpu))
+			continue;
 		for (size_t other = gpu; other < count; other++) {
 			if (is_told[other] || repeats_a_gpu(root, other) ||
 			    !have_same_problems(root, gpu, other))

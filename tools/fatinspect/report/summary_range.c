@@ -23,9 +23,11 @@ static char *list_gpus(const json_t *root, const json_t *runs_on, const char *ve
 		if (matches && !is_among_oldest)
 			json_array_append_new(ccs, json_string(cc));
 	}
-	if (is_among_oldest && has_oldest)
-		append(&text, "every GPU");
-	listed = generations_text(root, ccs);
+	if ((is_among_oldest && has_oldest) ||
+	    (json_array_size(ccs) && json_array_size(ccs) == json_object_size(runs_on)))
+		listed = copy_of("every GPU");
+	else
+		listed = generations_text(root, ccs);
 	if (listed)
 		append(&text, "%s%s", text ? ", " : "", listed);
 	free(listed);
@@ -84,7 +86,8 @@ static bool was_any_read(const json_t *root)
 	const json_t *file;
 
 	FOR_EACH (file, field(root, "files"))
-		if (!field(file, "error"))
+		if (!field(file, "error") &&
+		    (holds_device_code(file) || !count_of(root, "unopened")))
 			return true;
 	return false;
 }

@@ -90,6 +90,13 @@ char *gpu_details(const json_t *device)
 	return text;
 }
 
+const char *cautions_text(const json_t *device)
+{
+	if (!count_of(device, "cautions") || is_failing(device))
+		return NULL;
+	return count_of(device, "cautions") > 1 ? "with cautions" : "with a caution";
+}
+
 static bool are_twins(const json_t *a, const json_t *b)
 {
 	static const char *const keys[] = { "name",	      "cc",  "driver_cuda",

@@ -30,6 +30,9 @@ char *gpu_short_title(const json_t *device);
 /* "compute capability 8.6 (Ampere, 128 cores/SM), newest driver" */
 char *gpu_details(const json_t *device);
 
+/* "with a caution", unless the device has none or fails anyway: then NULL. */
+const char *cautions_text(const json_t *device);
+
 /* Whether an earlier GPU is of the same model and has the same driver and verdict. */
 bool repeats_a_gpu(const json_t *root, size_t gpu);
 
