@@ -1,10 +1,13 @@
 """Colour, and names that try to steer a terminal or break JSON."""
 
 import contextlib
+import fcntl
 import os
 import pty
 import re
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -12,18 +15,21 @@ from binaries import ar, cubin, elf, write
 from packages import tar
 
 ESCAPE = "\x1b["
-CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 HOSTILE = {
     "escape": b"\x1b[2J\x07",
     "newline": b"\nforged",
     "c1 control": "\x9b2J".encode(),
+    "right-to-left marks": "\u200f\u061c".encode(),
+    "direction overrides": "\u202e\u2067".encode(),
     "invalid utf-8": b"\xff\xc0\xaf",
     "quote": b'"%s%n',
 }
 
 
-def on_terminal(tool, *arguments, **variables):
+def on_terminal(tool, *arguments, columns=0, **variables):
     reader, writer = pty.openpty()
+    fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     environment = {**tool.environment, **variables}
     output = b""
     with subprocess.Popen([*tool.command, *arguments], stdout=writer, env=environment):
@@ -59,6 +65,14 @@ def test_colour_in_a_pipe_only_on_request_and_it_changes_no_word(tool):
     assert ESCAPE in coloured
     assert re.sub(r"\x1b\[[0-9;]*m", "", coloured) == plain
     assert tool.json("--color=always", *arguments).status == 1
+
+
+@pytest.mark.posix
+def test_a_narrow_terminal_gets_the_same_words_in_shorter_lines(tool):
+    arguments = "--color=never", "--gpu=9.0", write("a.so", elf("sm80"))
+    output = on_terminal(tool, *arguments, columns=60)
+    assert output.split() == tool.run(*arguments).out.split()
+    assert max(map(len, output.splitlines())) < 60
 
 
 def assert_harmless(tool, *arguments, shown="evil"):
