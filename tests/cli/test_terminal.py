@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from binaries import ar, cubin, elf, write
 from packages import tar
+from runner import A100
 
 ESCAPE = "\x1b["
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -32,7 +33,9 @@ def on_terminal(tool, *arguments, columns=0, **variables):
     fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     environment = {**tool.environment, **variables}
     output = b""
-    with subprocess.Popen([*tool.command, *arguments], stdout=writer, env=environment):
+    with subprocess.Popen(
+        [*tool.command, *arguments], stdout=writer, stderr=writer, env=environment
+    ):
         os.close(writer)
         # Linux ends a pseudo-terminal's output with EIO.
         with contextlib.suppress(OSError):
@@ -73,6 +76,16 @@ def test_a_narrow_terminal_gets_the_same_words_in_shorter_lines(tool):
     output = on_terminal(tool, *arguments, columns=60)
     assert output.split() == tool.run(*arguments).out.split()
     assert max(map(len, output.splitlines())) < 60
+
+
+@pytest.mark.posix
+@pytest.mark.native
+def test_long_work_shows_progress_on_a_terminal_only_and_wipes_it(tool):
+    tool.install_driver(A100)
+    arguments = "--verify", "--timeout=1", write("a.so", elf("sm80", "ptx80"))
+    output = on_terminal(tool, "--color=never", *arguments, FAKE_LOAD="hang")
+    assert re.search(r"\rverifying container 2 of 2 *\r\r +\rNVIDIA A100", output), output
+    assert "verifying" not in tool.run(*arguments, FAKE_LOAD="hang").err
 
 
 def assert_harmless(tool, *arguments, shown="evil"):

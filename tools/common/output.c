@@ -45,8 +45,6 @@ bool report_is_on_terminal(void)
 void use_colour(bool wanted)
 {
 	coloured = wanted;
-	next_progress =
-		os_is_terminal(stderr) ? os_milliseconds() + QUIET_MILLISECONDS : UINT64_MAX;
 }
 
 void say_as_html(void)
@@ -252,7 +250,9 @@ void show_progress(const char *format, ...)
 	char line[PROGRESS_WIDTH + 1];
 	va_list arguments;
 
-	if (now < due ||
+	if (!due)
+		next_progress = os_is_terminal(stderr) ? now + QUIET_MILLISECONDS : UINT64_MAX;
+	if (!due || now < due ||
 	    !atomic_compare_exchange_strong(&next_progress, &due, now + PROGRESS_INTERVAL))
 		return;
 	va_start(arguments, format);

@@ -53,7 +53,7 @@ void say_verbatim(const char *text, size_t size);
 
 void complain(const char *format, ...) PRINTF(1, 2);
 
-/* Shown on a terminal once the run has taken a second. Threads may call it. */
+/* Shown on a terminal from a second after the first call on. Threads may call it. */
 void show_progress(const char *format, ...) PRINTF(1, 2);
 
 /* Flushes all output. False if some could not be written. */
