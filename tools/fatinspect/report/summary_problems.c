@@ -148,7 +148,7 @@ static void outline_places(struct outline *outline, const json_t *root,
 }
 
 static void outline_cause(struct outline *outline, const json_t *root,
-			  const struct problem *problem)
+			  const struct problem *problem, bool with_places)
 {
 	const json_t *note;
 
@@ -156,13 +156,21 @@ static void outline_cause(struct outline *outline, const json_t *root,
 		add_detail(outline, RANK_ANSWER, "Error",
 			   text_of("\"%s\" (%llu)", text_field(problem->first, "message"),
 				   number_field(problem->first, "cuda_error")));
-	outline_places(outline, root, problem);
+	if (with_places)
+		outline_places(outline, root, problem);
 	add_detail(outline, RANK_ANSWER, "Why",
 		   with_source_names(text_field(problem->first, "reason"),
 				     field(problem->result, "symbol")));
 	FOR_EACH (note, field(problem->result, "notes"))
 		if (!row_that_says(outline, json_string_value(note)))
 			add_detail(outline, RANK_FURTHER, "Note", copy_of(json_string_value(note)));
+}
+
+static bool have_same_files(const struct problem *a, const struct problem *b)
+{
+	return a->files.count == b->files.count &&
+	       memcmp((const void *)a->files.items, (const void *)b->files.items,
+		      a->files.count * sizeof(void *)) == 0;
 }
 
 /* The GPUs all have the problems and the remedies of the first, whose index is given. */
@@ -172,22 +180,26 @@ static void outline_problems_on(struct outline *outline, const json_t *root, siz
 	const json_t *device = gpus->items[0];
 	struct list problems = { 0 };
 	bool for_builders = false;
+	size_t headlines = 0;
 	const json_t *note;
 
 	find_problems(root, gpu, outline->is_complete, &problems);
 	add_paragraph(outline);
 	for (size_t i = 0; i < problems.count; i++) {
 		const struct problem *problem = problems.items[i];
+		bool is_elsewhere = !i || !have_same_files(problem, problems.items[i - 1]);
 
 		for_builders |= !is_prebuilt(root, problem->file) && is_failing(problem->result);
-		outline_headline(outline, root, gpus, problem, i ? RANK_FURTHER : RANK_ANSWER);
-		outline_cause(outline, root, problem);
+		if (is_elsewhere)
+			outline_headline(outline, root, gpus, problem,
+					 headlines++ ? RANK_FURTHER : RANK_ANSWER);
+		outline_cause(outline, root, problem, is_elsewhere);
 	}
 	/* With nothing to blame, the notes say what a remedy is for. */
 	if (!problems.count && count_of(device, "remedies"))
 		FOR_EACH (note, field(device, "notes"))
 			add_row(outline, RANK_ANSWER, copy_of(json_string_value(note)));
-	if (problems.count > 1 && count_of(device, "remedies"))
+	if (headlines > 1 && count_of(device, "remedies"))
 		add_cell(add_row(outline, RANK_ANSWER, NULL), BOLD, 0, "What to do");
 	outline_remedies(outline, field(device, "remedies"), RANK_ANSWER, for_builders);
 	list_clear(&problems, free_problem);
