@@ -5,13 +5,18 @@ static const char help[] =
 	"Usage: fatinspect [options] PATH...\n"
 	"       fatinspect [options] --describe\n"
 	"       fatinspect [options] --run -- COMMAND...\n"
-	"Lists the CUDA code in programs, libraries, packages and directories, and tells whether\n"
-	"it will load on your GPU. Nothing is run unless you say --run.\n"
+	"Tells whether the CUDA code in programs, libraries, packages and directories will load\n"
+	"on your GPU, and what to do if not. Nothing is run unless you say --run.\n"
+
+	"\nExamples\n"
+	"  fatinspect app.exe                    a program, on the GPUs of this machine\n"
+	"  fatinspect --gpu \"RTX 5090\" .venv     a Python environment, on another GPU\n"
+	"  fatinspect --describe                 which CUDA, driver and PyTorch fit my GPU\n"
 
 	"\nWhich GPU (default: those of this machine)\n"
 	"  --gpu GPU          8.6, sm_86 or a name such as \"RTX 3070\"; may be repeated\n"
 	"  --driver DRIVER    a CUDA level (12.4) or driver version (550.54.14) for named GPUs\n"
-	"  --machine FILE     saved output of nvidia-smi or deviceQuery; - is standard input\n"
+	"  --machine FILE     saved text, such as nvidia-smi's output; - is standard input\n"
 	"  --jit MODE         auto, force (PTX only) or off (no PTX)\n"
 	"  --describe         the toolkits, drivers, build flags and PyTorch that fit the GPUs\n"
 
@@ -23,7 +28,7 @@ static const char help[] =
 	"  --exclude PATTERN  leave out paths, or parts of paths, that match (* and ?)\n"
 	"  --all              also list the files that hold no device code\n"
 	"  --deep             also search data sections, and read the PTX that would be used\n"
-	"  --strict           count every file and unit, even those kept for other GPUs\n"
+	"  --strict           count all code, even what is kept for other GPUs; cautions fail\n"
 	"  --vendor           judge like NVIDIA's libraries, which choose their code by GPU\n"
 
 	"\nGates\n"
