@@ -23,7 +23,7 @@ static const char help[] =
 	"\nWhich files\n"
 	"  --no-deps          leave out the libraries that a named file needs\n"
 	"  --pid PID          what a running process has loaded, with its CUDA variables\n"
-	"  --run -- COMMAND   run it, and report on what it loaded and what the driver refused.\n"
+	"  --run              run COMMAND, and report what it loaded and what the driver refused.\n"
 	"                     The report goes to standard error; the status is the command's\n"
 	"  --exclude PATTERN  leave out paths, or parts of paths, that match (* and ?)\n"
 	"  --all              also list the files that hold no device code\n"
