@@ -155,6 +155,12 @@ uint32_t fb_kernel_stem(const char *name)
 	return hash | 1;
 }
 
+/* In "CUB_200802_SM_750_800", the namespace of CUB or Thrust only lists the build's targets. */
+static bool follows_version(const char *name, const char *at)
+{
+	return at - name >= 7 && at[-1] == '_' && strspn(at - 7, "0123456789") == 6;
+}
+
 uint32_t fb_named_cc(const char *name)
 {
 	uint32_t highest = 0;
@@ -162,7 +168,7 @@ uint32_t fb_named_cc(const char *name)
 	for (const char *at = name; *at; at++) {
 		unsigned cc;
 
-		if (!read_sm(at, &cc))
+		if (!read_sm(at, &cc) || follows_version(name, at))
 			continue;
 		/* In a mangled name, the length of the next part may follow at once. */
 		while (cc >= FB_LARGEST_CC)
