@@ -1,7 +1,7 @@
 # make test-fuzz  replays the seeds and the corpus, with any CC and CFLAGS.
 # make fuzz       runs libFuzzer on each of FUZZ_TARGETS in turn; make fuzz-pe runs one.
 # Findings land in $(BUILD)/fuzz/findings/. Once one is fixed, move it to tests/fuzz/corpus/.
-FUZZ_TARGETS := pe coff ar container loose list machine whole
+FUZZ_TARGETS := pe coff ar container loose compiler list machine whole
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_CFLAGS ?= -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all

@@ -38,19 +38,34 @@ static void run_container(const uint8_t *data, size_t size)
 }
 
 /* The input is the data of a program that has no section table. */
-static void run_loose(const uint8_t *data, size_t size)
+static void run_program(const char *name, const uint8_t *data, size_t size)
 {
 	static const uint8_t header[64 + 56] = {
 		0x7f,	  'E',	     'L',      'F',	  2,	     1,	       1,
 		[16] = 2, [18] = 62, [20] = 1, [32] = 64, [54] = 56, [56] = 1, [64] = 1
 	};
 	uint8_t *program = malloc(sizeof(header) + size);
+	struct fatbin_open_options options = { .size = sizeof(options),
+					       .name = name,
+					       .sweep = FATBIN_SWEEP_ALWAYS };
+	struct answer answer = { 0 };
+	struct fatbin_error error;
+	fatbin_file *file;
 
 	REQUIRE(program);
 	memcpy(program, header, sizeof(header));
 	memcpy(program + sizeof(header), data, size);
-	ask_memory(program, sizeof(header) + size, ASK_SWEEP | ASK_PAYLOADS);
+	if (succeeded(&answer,
+		      fatbin_open_memory(program, sizeof(header) + size, &options, &file, &error),
+		      &error))
+		ask_file(&answer, file, ASK_PAYLOADS);
+	fatbin_close(file);
 	free(program);
+}
+
+static void run_loose(const uint8_t *data, size_t size)
+{
+	run_program(NULL, data, size);
 }
 
 static char *string_of(const uint8_t *data, size_t size)
@@ -59,6 +74,16 @@ static char *string_of(const uint8_t *data, size_t size)
 
 	REQUIRE(string);
 	return memcpy(string, data, size);
+}
+
+/* A compiler is known by its name, and has its version there or in its data. */
+static void run_compiler(const uint8_t *data, size_t size)
+{
+	char *name = string_of(data, size < 64 ? size : 64);
+
+	run_program(name, data, size < 256 ? size : 256);
+	run_program(size % 2 ? "ptxas" : "libnvJitLink.so.12", data, size);
+	free(name);
 }
 
 static void run_list(const uint8_t *data, size_t size)
@@ -100,13 +125,9 @@ static void run_whole(const uint8_t *data, size_t size)
 }
 
 const struct target targets[] = {
-	{ "pe", run_pe },
-	{ "coff", run_coff },
-	{ "ar", run_ar },
-	{ "container", run_container },
-	{ "loose", run_loose },
-	{ "list", run_list },
-	{ "machine", run_machine },
-	{ "whole", run_whole },
-	{ NULL, NULL },
+	{ "pe", run_pe },	{ "coff", run_coff },
+	{ "ar", run_ar },	{ "container", run_container },
+	{ "loose", run_loose }, { "compiler", run_compiler },
+	{ "list", run_list },	{ "machine", run_machine },
+	{ "whole", run_whole }, { NULL, NULL },
 };

@@ -159,6 +159,31 @@ static struct blob sparse_wrappers(uint64_t size)
 	return forge_elf(EM_X86_64, sections, FB_COUNT(sections));
 }
 
+/* Text that starts like PTX again and again. Each look at it counts as 256 bytes. */
+static struct blob false_marks(uint64_t bytes)
+{
+	struct blob marks = { 0 };
+
+	append_blob(&marks, text_blob(".version x"), (size_t)(bytes / 256 + 1));
+	return one_section(".rodata", marks);
+}
+
+static struct blob loose_images(uint64_t count)
+{
+	struct blob modules = { 0 };
+
+	append_blob(&modules, text_blob(PTX_START ".entry k() {}\n"), (size_t)count);
+	return one_section(".rodata", modules);
+}
+
+static struct blob block(uint64_t size)
+{
+	struct blob file = file_blob(BUILT "concat/zstd.fatbin");
+
+	put_number(&file, CONTAINER_HEADER + 0x38, size, 8);
+	return file;
+}
+
 static struct blob sparse_index(uint64_t size)
 {
 	struct blob archive = text_blob(ARCHIVE_MAGIC);
@@ -236,6 +261,9 @@ static const struct limit {
 	LIMIT(padding, FB_MAX_STEPPED, "bytes of padding and tables", open_job, true),
 	LIMIT(sparse_wrappers, FB_MAX_STEPPED, "bytes of padding and tables", open_job, true),
 	LIMIT(sparse_index, FB_MAX_STEPPED, "bytes of padding and tables", open_job, true),
+	LIMIT(false_marks, FB_MAX_STEPPED, "bytes of padding and tables", open_job, true),
+	LIMIT(loose_images, FB_MAX_CONTAINERS, "loose images", open_job, true),
+	LIMIT(block, FB_MAX_PAYLOAD, "bytes in one unpacked block", open_job, true),
 	LIMIT(thin_repeats, FB_MAX_THIN_REPEATS, "repeats of the same files", open_job, false),
 	LIMIT(description, FB_MAX_DESCRIPTION, "bytes in a machine description", description_job,
 	      false),
