@@ -1,4 +1,4 @@
-/* All that the library asks of the operating system: os_posix.c and os_win32.c. */
+/* All that the library asks of the operating system: the files named *_posix.c and *_win32.c. */
 #ifndef FB_OS_H
 #define FB_OS_H
 
@@ -15,6 +15,12 @@ fb_status fb_os_duplicate(intptr_t descriptor, int *fd, uint64_t *size, struct f
 fb_status fb_os_read(int fd, uint64_t offset, void *buffer, size_t size, size_t *got,
 		     struct fatbin_error *error);
 void fb_os_close(int fd);
+
+/* False only if a read at offset would have to wait for the disk. */
+bool fb_os_is_in_memory(int fd, uint64_t offset);
+
+/* Starts to bring a range into memory, and does not wait. It may do nothing. */
+void fb_os_prefetch(int fd, uint64_t offset, uint64_t size);
 
 /* A number that is the same for all names of one file, and as a rule differs between files. */
 uint64_t fb_os_identity(int fd);

@@ -119,6 +119,21 @@ void fb_os_close(int fd)
 	_close(fd);
 }
 
+/* Windows takes such hints only for mapped files. */
+bool fb_os_is_in_memory(int fd, uint64_t offset)
+{
+	(void)fd;
+	(void)offset;
+	return true;
+}
+
+void fb_os_prefetch(int fd, uint64_t offset, uint64_t size)
+{
+	(void)fd;
+	(void)offset;
+	(void)size;
+}
+
 uint64_t fb_os_identity(int fd)
 {
 	BY_HANDLE_FILE_INFORMATION info;

@@ -9,7 +9,6 @@
  * header. The window doubles for as long as each read begins near the end of the last.
  */
 #define SMALLEST_WINDOW 256
-#define LARGEST_WINDOW (16 * FB_KIB)
 #define NEAR 1536
 
 static fb_status check_range(const struct fb_source *source, uint64_t offset, uint64_t size,
@@ -96,8 +95,8 @@ static fb_status fill(struct fb_reader *reader, uint64_t offset, size_t size,
 		      struct fatbin_error *error)
 {
 	bool dense = offset - reader->start <= reader->length + NEAR;
-	size_t ahead =
-		dense ? (size_t)fb_min(2 * reader->length + NEAR, LARGEST_WINDOW) : SMALLEST_WINDOW;
+	size_t ahead = dense ? (size_t)fb_min(2 * reader->length + NEAR, FB_LARGEST_WINDOW)
+			     : SMALLEST_WINDOW;
 
 	if (size < ahead)
 		size = ahead;

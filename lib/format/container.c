@@ -5,6 +5,11 @@
 #define ZEROED 128
 #define LARGEST_PADDING_STEP (64 * FB_KIB)
 
+/* So many units with machine code for so many generations show which GPUs a library is for. */
+#define SAMPLED_UNITS 2
+#define WIDE_GENERATIONS 4
+#define SMALLEST_WIDE_UNIT (16 * FB_KIB)
+
 /* The magic, version 1 and header size 16. The magic alone also occurs as an operand in code. */
 const struct fb_pattern fb_container_signature = { "\x50\xed\x55\xba\x01\x00\x10\x00", 8, 3, 1 };
 
@@ -106,6 +111,24 @@ static fb_status check_last_image(struct fb_scan *scan, struct fb_reader *reader
 	return fb_is_zero(tail, ZEROED) ? zeroed(scan, at) : FATBIN_OK;
 }
 
+/* Of the container that was added last. */
+static bool is_wide(const struct fb_scan *scan, const struct fatbin_container *container)
+{
+	const struct fb_image *images = scan->images->items;
+	uint64_t seen = 0;
+	unsigned generations = 0;
+
+	for (size_t i = scan->images->count - container->image_count; i < scan->images->count;
+	     i++) {
+		const struct fatbin_target *target = images[i].api.target;
+		uint64_t bit = (uint64_t)(target->code == FATBIN_CODE_SASS) << target->cc / 10 % 64;
+
+		generations += (bit & ~seen) != 0;
+		seen |= bit;
+	}
+	return generations >= WIDE_GENERATIONS && container->size >= SMALLEST_WIDE_UNIT;
+}
+
 fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 			     const struct fb_section *section, enum fatbin_role role)
 {
@@ -128,6 +151,9 @@ fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 			return FATBIN_OK;
 		FB_TRY(read_header(scan, object->reader, end, &container));
 		FB_TRY(fb_add_container(scan, object, section, &container));
+		if (scan->samples_units && is_wide(scan, &container) &&
+		    ++scan->wide_units >= SAMPLED_UNITS)
+			return FATBIN_OK;
 	}
 }
 

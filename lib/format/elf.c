@@ -8,7 +8,8 @@
 
 static fb_status zeroed(struct fb_scan *scan, const struct fb_object *object, const char *what)
 {
-	return fb_damaged(scan->error, object->base, "corrupt: zeros stand in place of its %s", what);
+	return fb_damaged(scan->error, object->base, "corrupt: zeros stand in place of its %s",
+			  what);
 }
 
 static bool is_unwind_table(const char *name)
@@ -74,7 +75,8 @@ static fb_status check_name(struct fb_scan *scan, struct fb_object *object, cons
 
 	if (!header->sh_name || header->sh_name >= names->sh_size)
 		return FATBIN_OK;
-	FB_TRY(fb_object_read(scan, object, names->sh_offset + header->sh_name, 1, "a section's name", &name));
+	FB_TRY(fb_object_read(scan, object, names->sh_offset + header->sh_name, 1,
+			      "a section's name", &name));
 	return *name ? FATBIN_OK : zeroed(scan, object, "section names");
 }
 

@@ -68,6 +68,13 @@ static bool decode_entry(const uint8_t *header, uint64_t offset, uint64_t room,
 	return true;
 }
 
+uint64_t fb_entry_size(const uint8_t *header, uint64_t room)
+{
+	struct fb_image image = { 0 };
+
+	return decode_entry(header, 0, room, &image) ? image.api.stored_size : 0;
+}
+
 fb_status fb_count_unpacked(struct fb_scan *scan, uint64_t size)
 {
 	uint64_t allowance = FB_MAX_PAYLOAD + FB_MAX_UNPACK_RATIO * scan->stored_bytes;

@@ -77,17 +77,19 @@ struct fb_scan {
 
 	const char *path; /* or NULL */
 	struct fatbin_error *error;
-	unsigned sought;       /* bits of enum fb_sought; 0 while the usual sections are read */
-	unsigned signs;	       /* bits of enum fb_sign */
-	uint64_t stored_bytes; /* of the file and its thin members */
+	unsigned sought;	/* bits of enum fb_sought; 0 while the usual sections are read */
+	unsigned signs;		/* bits of enum fb_sign */
+	unsigned named_outputs; /* more of them, which count if the file compiles with NVRTC */
+	uint64_t stored_bytes;	/* of the file and its thin members */
 	uint64_t unpacked_bytes;
 	uint64_t searched_bytes;
 	uint64_t stepped_bytes;
 	size_t rejected_entries; /* walked by a sweep in vain */
-	size_t sample_size;	 /* of a sweep, in containers; 0 for all */
-	bool sampled;		 /* the sweep stopped early */
-	struct fb_array loose;	 /* images of the present object that have no container yet */
-	bool writes_ptx;	 /* it is a compiler, so what PTX it holds is for its own use */
+	bool samples;		 /* a sweep may leap ahead once it has found a few containers */
+	bool samples_units;	 /* a walk may stop once it has found a few wide units */
+	size_t wide_units;
+	struct fb_array loose; /* images of the present object that have no container yet */
+	bool writes_ptx;       /* it is a compiler, so what PTX it holds is for its own use */
 	bool windows;
 	bool uses_cuda;
 	bool registers_code; /* has wrappers, and so calls a runtime */
@@ -96,6 +98,8 @@ struct fb_scan {
 /* sections.c */
 fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct fb_section section);
 fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object);
+/* The first of a kind, or NULL. */
+const struct fb_section *fb_find_section(const struct fb_object *object, enum fb_section_kind kind);
 fb_status fb_keep_name(struct fb_scan *scan, const char *name, bool printable, const char **kept);
 fb_status fb_add_import(struct fb_scan *scan, const char *name, bool late, bool optional);
 
@@ -110,6 +114,9 @@ fb_status fb_count_stepped(struct fb_scan *scan, uint64_t bytes);
 /* Steps through entries, which must fill the container exactly, and adds them if keep is set. */
 fb_status fb_walk_entries(struct fb_scan *scan, struct fb_reader *reader,
 			  struct fatbin_container *container, bool keep);
+
+/* The bytes that an entry takes with its payload, or 0 if it does not fit in room. */
+uint64_t fb_entry_size(const uint8_t *header, uint64_t room);
 
 /* Counts the size of an image against the limits, before it is added. */
 fb_status fb_count_unpacked(struct fb_scan *scan, uint64_t size);
@@ -145,6 +152,10 @@ fb_status fb_add_container(struct fb_scan *scan, struct fb_object *object,
 /* Adds a container whose images are the last that were added. */
 fb_status fb_keep_container(struct fb_scan *scan, const struct fb_object *object,
 			    const struct fatbin_container *container);
+
+/* prefetch.c. Has the system fetch the headers in a section of units, if they are still on disk. */
+fb_status fb_prefetch_headers(struct fb_scan *scan, const struct fb_object *object,
+			      const struct fb_section *units);
 
 /* sweep.c. sought holds bits of enum fb_sought, and role is that of the containers found. */
 fb_status fb_sweep(struct fb_scan *scan, struct fb_object *object, const struct fb_section *section,

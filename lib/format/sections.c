@@ -101,6 +101,14 @@ fb_status fb_add_section(struct fb_scan *scan, struct fb_object *object, struct 
 	return FATBIN_OK;
 }
 
+const struct fb_section *fb_find_section(const struct fb_object *object, enum fb_section_kind kind)
+{
+	for (size_t i = 0; i < object->sections.count; i++)
+		if (fb_section_at(object, i)->kind == kind)
+			return fb_section_at(object, i);
+	return NULL;
+}
+
 /* The containers of a file without sections are found with the usual ones. */
 static unsigned worth_seeking(enum fb_section_kind kind)
 {
@@ -131,6 +139,7 @@ static fb_status read_section(struct fb_scan *scan, struct fb_object *object,
 fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 {
 	size_t first = scan->containers->count;
+	const struct fb_section *units = fb_find_section(object, FB_SECTION_UNITS);
 	uint64_t total = 0;
 
 	/* Sections that cover the same bytes again and again would multiply the work. */
@@ -139,10 +148,13 @@ fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 		if (total / 2 > object->size)
 			return fb_damaged(scan->error, object->base, "corrupt: sections overlap");
 	}
+	if (units && !scan->sought && !scan->samples_units)
+		FB_TRY(fb_prefetch_headers(scan, object, units));
 	for (size_t i = 0; i < object->sections.count; i++)
 		FB_TRY(read_section(scan, object, fb_section_at(object, i)));
 	if (scan->sought)
 		return fb_add_loose_containers(scan, object);
-	FB_TRY(fb_check_wrappers(scan, object, first));
+	if (!scan->samples_units)
+		FB_TRY(fb_check_wrappers(scan, object, first));
 	return fb_mark_linked(scan, object, first);
 }

@@ -1,7 +1,13 @@
 /* One pass over a data section, for all that it may hold. */
+#include "base/text.h"
 #include "format/loose.h"
 
 #define LONGEST_NAME 24
+/* A sample takes the first containers, and then some from all over, since like ones lie together.
+ */
+#define SAMPLE_START 4
+#define SAMPLE_LEAPS 128
+#define SAMPLE_REACH (32 * FB_KIB)
 
 enum quarry {
 	CONTAINER,
@@ -9,6 +15,8 @@ enum quarry {
 	CUBIN,
 	GZIP,
 	NAME,
+	NVRTC,
+	NVJITLINK,
 };
 
 static const struct {
@@ -24,8 +32,8 @@ static const struct {
 	{ { "libcuda.so", 10, 7, 2 }, FB_SEEK_DRIVER_NAMES, NAME },
 	{ { "nvcuda.dll", 10, 1, 6 }, FB_SEEK_DRIVER_NAMES, NAME },
 	{ { "nvoptix.", 8, 6, 1 }, FB_SEEK_DRIVER_NAMES, NAME },
-	{ { "nvrtcGet", 8, 5, 1 }, FB_SEEK_COMPILER_NAMES, NAME },
-	{ { "nvJitLinkCreate", 15, 2, 5 }, FB_SEEK_COMPILER_NAMES, NAME },
+	{ { "nvrtc", 5, 1, 4 }, FB_SEEK_COMPILER_NAMES, NVRTC },
+	{ { "nvJitLink", 9, 2, 5 }, FB_SEEK_COMPILER_NAMES, NVJITLINK },
 };
 
 struct sweep {
@@ -33,6 +41,7 @@ struct sweep {
 	struct fb_object *object;
 	const struct fb_section *section;
 	unsigned sought;
+	bool leaps;
 	struct fatbin_container container;
 	struct fb_finder finder;
 	enum quarry quarries[FB_MAX_PATTERNS];
@@ -44,14 +53,29 @@ static void seek(struct sweep *sweep, const struct fb_pattern *pattern, enum qua
 	sweep->finder.patterns[sweep->finder.count++] = pattern;
 }
 
+/*
+ * Only the function that starts a compiler shows its use: the others also stand in messages and
+ * tables. These two names must not stand whole in this library, or it would find them in itself.
+ */
+static void note_name(struct fb_scan *scan, enum quarry quarry, const char *name, const char *rest)
+{
+	if (quarry == NAME || fb_after_prefix(rest, quarry == NVRTC ? "CompileProgram" : "Create"))
+		scan->signs |= fb_signs_of(name);
+	else if (quarry == NVRTC)
+		scan->named_outputs |= fb_signs_of(name);
+}
+
 static fb_status take_name(struct sweep *sweep, struct fb_range rest)
 {
 	size_t length = (size_t)fb_min(rest.size, LONGEST_NAME);
+	size_t found = sweep->finder.found;
 	char name[LONGEST_NAME + 1] = "";
 	const uint8_t *bytes;
 
 	FB_TRY(fb_read(sweep->object->reader, rest.offset, length, &bytes, sweep->scan->error));
-	sweep->scan->signs |= fb_signs_of(memcpy(name, bytes, length));
+	memcpy(name, bytes, length);
+	note_name(sweep->scan, sweep->quarries[found], name,
+		  name + sweep->finder.patterns[found]->length);
 	return FATBIN_OK;
 }
 
@@ -70,10 +94,9 @@ static fb_status take_container(struct sweep *sweep, struct fb_range rest, uint6
 	*taken = container->size;
 	if (!(sweep->sought & FB_SEEK_CONTAINERS))
 		return FATBIN_OK;
-	scan->sampled = container->role == FATBIN_ROLE_DATA && scan->sample_size &&
-			scan->containers->count >= scan->sample_size;
-	return scan->sampled ? FATBIN_OK
-			     : fb_add_container(scan, sweep->object, sweep->section, container);
+	sweep->leaps = scan->samples && container->role == FATBIN_ROLE_DATA &&
+		       scan->containers->count >= SAMPLE_START;
+	return fb_add_container(scan, sweep->object, sweep->section, container);
 }
 
 /* rest starts with a mark. *taken becomes the size of what was found there, if anything. */
@@ -114,15 +137,15 @@ fb_status fb_sweep(struct fb_scan *scan, struct fb_object *object, const struct 
 		if (sought & marks[i].sought)
 			seek(&sweep, &marks[i].pattern, marks[i].quarry);
 	FB_TRY(fb_count_searched(scan, section->size));
-	while (!scan->sampled) {
+	while (at < end) {
+		uint64_t reach = sweep.leaps ? fb_min(end, at + SAMPLE_REACH) : end;
 		uint64_t since = at;
 		uint64_t taken = 1;
 
-		FB_TRY(fb_search_any(object->reader, &sweep.finder, &at, end, scan->error));
-		if (at == end)
-			break;
-		FB_TRY(take(&sweep, (struct fb_range){ at, end - at }, since, &taken));
-		at += taken;
+		FB_TRY(fb_search_any(object->reader, &sweep.finder, &at, reach, scan->error));
+		if (at < reach)
+			FB_TRY(take(&sweep, (struct fb_range){ at, end - at }, since, &taken));
+		at += taken + (sweep.leaps ? section->size / SAMPLE_LEAPS : 0);
 	}
 	return FATBIN_OK;
 }

@@ -17,14 +17,6 @@ struct links {
 	bool unresolved; /* pointers are not final, or too many */
 };
 
-static bool has_section(const struct fb_object *object, enum fb_section_kind kind)
-{
-	for (size_t i = 0; i < object->sections.count; i++)
-		if (fb_section_at(object, i)->kind == kind)
-			return true;
-	return false;
-}
-
 /* Some linkers leave a pointer zero and keep its value in the relocation alone. */
 static fb_status read_addends(struct fb_scan *scan, struct fb_object *object,
 			      const struct fb_section *table, struct links *links)
@@ -101,7 +93,7 @@ fb_status fb_mark_linked(struct fb_scan *scan, struct fb_object *object, size_t 
 	struct links links = { 0 };
 
 	/* Position-independent files without a device link need not pay for the relocations. */
-	if (!object->unlinked && !has_section(object, FB_SECTION_INPUTS))
+	if (!object->unlinked && !fb_find_section(object, FB_SECTION_INPUTS))
 		return FATBIN_OK;
 	for (size_t i = 0; !links.unresolved && i < object->sections.count; i++)
 		if (fb_section_at(object, i)->kind == FB_SECTION_WRAPPERS)
@@ -143,7 +135,7 @@ fb_status fb_check_wrappers(struct fb_scan *scan, struct fb_object *object, size
 			FB_TRY(count_wrappers(scan, object, fb_section_at(object, i), containers,
 					      &wrappers));
 	if (object->has_gaps &&
-	    (wrappers > containers || (!wrappers && has_section(object, FB_SECTION_WRAPPERS))))
+	    (wrappers > containers || (!wrappers && fb_find_section(object, FB_SECTION_WRAPPERS))))
 		return fb_damaged(scan->error, object->base,
 				  "corrupt: zeros stand in place of some of its device code, as "
 				  "after an unfinished copy");

@@ -5,10 +5,8 @@
 #include "inventory/payload.h"
 #include "inventory/survey.h"
 
-#define SAMPLE_SIZE 256
-
 /* Takes over the source's descriptor. */
-static fb_status open_source(struct fb_source source, const char *path, size_t sample_size,
+static fb_status open_source(struct fb_source source, const char *path, bool samples,
 			     const struct fatbin_open_options *caller_options, fatbin_file **file,
 			     struct fatbin_error *error)
 {
@@ -38,7 +36,7 @@ static fb_status open_source(struct fb_source source, const char *path, size_t s
 				 .names = &opened->pool,
 				 .path = path,
 				 .error = error,
-				 .sample_size = sample_size,
+				 .samples = samples && options.sweep != FATBIN_SWEEP_ALWAYS,
 				 .stored_bytes = source.size };
 	if (!options.name)
 		options.name = path;
@@ -54,7 +52,7 @@ static fb_status open_source(struct fb_source source, const char *path, size_t s
 	return status;
 }
 
-static fb_status open_path(const char *path, size_t sample_size,
+static fb_status open_path(const char *path, bool samples,
 			   const struct fatbin_open_options *options, fatbin_file **file,
 			   struct fatbin_error *error)
 {
@@ -62,19 +60,19 @@ static fb_status open_path(const char *path, size_t sample_size,
 
 	*file = NULL;
 	FB_TRY(fb_os_open(path, &source.fd, &source.size, error));
-	return open_source(source, path, sample_size, options, file, error);
+	return open_source(source, path, samples, options, file, error);
 }
 
 fb_status fb_open_sample(const char *path, const struct fatbin_open_options *options,
 			 fatbin_file **file, struct fatbin_error *error)
 {
-	return open_path(path, SAMPLE_SIZE, options, file, error);
+	return open_path(path, true, options, file, error);
 }
 
 enum fatbin_status fatbin_open(const char *path, const struct fatbin_open_options *options,
 			       fatbin_file **file, struct fatbin_error *error)
 {
-	return open_path(path, 0, options, file, error);
+	return open_path(path, false, options, file, error);
 }
 
 enum fatbin_status fatbin_open_memory(const void *data, size_t size,
@@ -84,7 +82,7 @@ enum fatbin_status fatbin_open_memory(const void *data, size_t size,
 	struct fb_source source = { .memory = size ? data : "", .fd = -1, .size = size };
 
 	*file = NULL;
-	return open_source(source, NULL, 0, options, file, error);
+	return open_source(source, NULL, false, options, file, error);
 }
 
 enum fatbin_status fatbin_open_descriptor(intptr_t descriptor,
@@ -95,7 +93,7 @@ enum fatbin_status fatbin_open_descriptor(intptr_t descriptor,
 
 	*file = NULL;
 	FB_TRY(fb_os_duplicate(descriptor, &source.fd, &source.size, error));
-	return open_source(source, NULL, 0, options, file, error);
+	return open_source(source, NULL, false, options, file, error);
 }
 
 void fatbin_close(fatbin_file *file)

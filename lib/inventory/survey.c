@@ -49,7 +49,6 @@ static fb_status find_containers(fatbin_file *file, struct fb_scan *scan, struct
 							  : fb_read_sections(scan, object));
 	file->unlinked = object->unlinked;
 	file->windows = scan->windows;
-	file->sampled = scan->sampled;
 	if (sought && file->containers.count == before)
 		return FATBIN_OK;
 	for (size_t i = before; i < file->containers.count; i++)
@@ -57,6 +56,11 @@ static fb_status find_containers(fatbin_file *file, struct fb_scan *scan, struct
 			fb_container_at(file, i)->content = FB_CONTENT_CODE;
 	FB_TRY(fb_prepare_blocks(file, scan->error));
 	return fb_group_containers(file, scan->error);
+}
+
+static bool is_vendor_library(const fatbin_file *file)
+{
+	return file->library_name && fb_library_dispatches(file->library_name);
 }
 
 static fb_status read_usual_parts(fatbin_file *file, struct fb_scan *scan, struct fb_object *object,
@@ -76,12 +80,8 @@ static fb_status read_usual_parts(fatbin_file *file, struct fb_scan *scan, struc
 	/* Archives have no name inside. */
 	if (info->format == FATBIN_FORMAT_ARCHIVE && name)
 		FB_TRY(fb_keep_name(scan, fb_base_name(name), false, &file->library_name));
+	scan->samples_units = scan->samples && is_vendor_library(file);
 	return find_containers(file, scan, object, 0);
-}
-
-static bool is_vendor_library(const fatbin_file *file)
-{
-	return file->library_name && fb_library_dispatches(file->library_name);
 }
 
 /* NVIDIA's libraries and tools choose among their own code, and some hold templates of it. */
@@ -98,13 +98,23 @@ static bool is_suspect(const fatbin_file *file, const struct fb_scan *scan, enum
 	       is_vendor_library(file);
 }
 
-static unsigned code_to_seek(const fatbin_file *file, unsigned signs, enum fatbin_sweep sweep, bool loose)
+static unsigned code_to_seek(const fatbin_file *file, unsigned signs, enum fatbin_sweep sweep,
+			     bool loose)
 {
 	if (sweep == FATBIN_SWEEP_ALWAYS || !file->units.has_units)
 		return loose ? SEEK_CODE : FB_SEEK_CONTAINERS;
 	if (!loose || file->unlinked)
 		return 0;
-	return signs & (FB_USES_DRIVER | FB_USES_DLOPEN) || file->info.size <= SMALL_FILE ? FB_SEEK_LOOSE : 0;
+	return signs & (FB_USES_DRIVER | FB_USES_DLOPEN) || file->info.size <= SMALL_FILE
+		       ? FB_SEEK_LOOSE
+		       : 0;
+}
+
+/* A large library whose data would be searched only in case it holds code there. */
+static bool is_costly_guess(const fatbin_file *file, const struct fb_scan *scan)
+{
+	return file->info.soname && file->info.size > SMALL_FILE && !is_vendor_library(file) &&
+	       (file->units.has_units || !(scan->registers_code || scan->signs & FB_USES_DRIVER));
 }
 
 /* A file that shows no sign of CUDA in its tables may still name the driver, to load it later. */
@@ -118,6 +128,8 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 
 	if (is_elf && (loose || scan->signs & FB_USES_NVRTC))
 		FB_TRY(fb_read_imported_symbols(scan, object));
+	if (scan->samples && is_costly_guess(file, scan))
+		return FATBIN_OK;
 	/* With no section table, its imports are found as names. */
 	if (loose && (scan->signs & FB_USES_DLOPEN ||
 		      (is_elf && file->imports.count && !object->tables.symbols.size)))
@@ -147,6 +159,8 @@ static fb_status find_traits(fatbin_file *file, struct fb_scan *scan,
 	struct fb_traits *traits = &file->traits;
 
 	FB_TRY(fb_recognise_tool(scan, object, name, traits));
+	if (scan->signs & FB_USES_NVRTC)
+		scan->signs |= scan->named_outputs;
 	traits->compiler_use = traits->compiler ? 0 : scan->signs & FB_USES_COMPILERS;
 	traits->rocm = scan->signs & FB_USES_ROCM;
 	if (!fatbin_targets_get(&file->code_targets, 0) || is_vendor_library(file))

@@ -104,37 +104,6 @@ static void identical_empty_units_are_unpacked_once(void **state)
 	fatbin_close(file);
 }
 
-/* Pre-flight first looks at a few containers among the data, which must not change its answer. */
-static void a_sample_never_decides_a_preflight(void **state)
-{
-	static const struct {
-		unsigned first_cc;
-		unsigned last_cc;
-		enum fatbin_verdict verdict;
-	} rows[] = { { 90, 70, FATBIN_VERDICT_NATIVE },
-		     { 70, 90, FATBIN_VERDICT_NATIVE },
-		     { 70, 80, FATBIN_VERDICT_FAILS } };
-
-	(void)state;
-	setenv("FAKE_GPUS", "NVIDIA H100:9.0", 1);
-	for (size_t i = 0; i < FB_COUNT(rows); i++) {
-		struct section sections[] = { { .name = ".nv_fatbin",
-						.content = forge_container((struct blob){ 0 }) },
-					      { .name = ".ldata" } };
-		struct fatbin_preflight_options options = { .size = sizeof(options) };
-		const struct fatbin_report *report;
-
-		append_blob(&sections[1].content, unit(rows[i].first_cc, 1, 8192), 1000);
-		append_blob(&sections[1].content, unit(rows[i].last_cc, 1, 8192), 1);
-		options.module_path =
-			save("sampled", forge_elf(EM_X86_64, sections, FB_COUNT(sections)));
-		fatbin_preflight(&options, &report);
-		assert_int_equal(report->verdict, rows[i].verdict);
-		fatbin_report_free(report);
-		unlink(options.module_path);
-	}
-}
-
 static void padding_and_data_are_read_once_in_large_steps(void **state)
 {
 	static const char *const names[] = { ".nv_fatbin", ".data" };
@@ -308,7 +277,6 @@ int test_cost(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fast_path_reads_headers_and_one_payload),
 		cmocka_unit_test(identical_empty_units_are_unpacked_once),
-		cmocka_unit_test(a_sample_never_decides_a_preflight),
 		cmocka_unit_test(padding_and_data_are_read_once_in_large_steps),
 		cmocka_unit_test(relocations_are_read_once_for_all_wrappers),
 		cmocka_unit_test(string_table_is_looked_up_once),

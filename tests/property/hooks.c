@@ -63,6 +63,20 @@ WRAP(fb_status, fb_os_read, int fd, uint64_t offset, void *buffer, size_t size, 
 	return __real_fb_os_read(fd, offset, buffer, size, got, error);
 }
 
+WRAP(bool, fb_os_is_in_memory, int fd, uint64_t offset)
+{
+	return __real_fb_os_is_in_memory(fd, offset) && !hooks.files_are_cold;
+}
+
+WRAP(void, fb_os_prefetch, int fd, uint64_t offset, uint64_t size)
+{
+	if (hooks.prefetch_count < FB_COUNT(hooks.prefetched)) {
+		hooks.prefetched[hooks.prefetch_count].start = offset;
+		hooks.prefetched[hooks.prefetch_count++].end = offset + size;
+	}
+	__real_fb_os_prefetch(fd, offset, size);
+}
+
 WRAP(fb_status, fb_decompress, enum fatbin_compression compression, const void *packed,
      size_t packed_size, void *out, size_t size, struct fatbin_error *error)
 {

@@ -53,7 +53,7 @@ int main(int argc, char **argv)
 	static int (*const groups[])(void) = { test_limits,    test_cost,      test_dependencies,
 					       test_names,     test_refusals,  test_searches,
 					       test_shrinking, test_cuts,      test_zeros,
-					       test_traits,    test_allocation };
+					       test_traits,    test_shortcuts, test_allocation };
 	int failed = 0;
 
 	REQUIRE(argc >= 3);

@@ -24,6 +24,7 @@ int test_limits(void);
 int test_names(void);
 int test_refusals(void);
 int test_searches(void);
+int test_shortcuts(void);
 int test_shrinking(void);
 int test_traits(void);
 int test_zeros(void);
@@ -48,6 +49,12 @@ extern struct hooks {
 	size_t shrinking_read; /* before this read, shrinking_path is cut to shrunk_size */
 	const char *shrinking_path;
 	size_t shrunk_size;
+	bool files_are_cold;
+	size_t prefetch_count;
+	struct {
+		uint64_t start;
+		uint64_t end;
+	} prefetched[256];
 } hooks;
 
 /* child.c: runs a job on a path in a child process, under caps on memory and processor time. */

@@ -2,7 +2,8 @@
 # This file uses variables of tests/fuzz/fuzz.mk, which is included before it.
 PROPERTY_DIR := $(BUILD)/property
 PROPERTY_OBJECTS := $(patsubst tests/%.c,$(BUILD)/%.o,$(wildcard tests/property/*.c))
-PROPERTY_WRAPPED := malloc calloc realloc free fb_os_read fb_decompress
+PROPERTY_WRAPPED := malloc calloc realloc free fb_os_read fb_os_is_in_memory fb_os_prefetch \
+	fb_decompress
 # libelf and the codecs are linked statically, so that their allocations are wrapped too.
 PROPERTY_LIBS ?= -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -Wl,-Bdynamic -ldl \
 	-pthread $(shell $(PKG_CONFIG) --libs cmocka)

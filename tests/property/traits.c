@@ -49,6 +49,7 @@ static void compilers_their_users_and_stand_ins(void **state)
 		{ "looks-up.so",
 		  NULL,
 		  { .compiler_use = FB_USES_NVRTC | FB_USES_NVRTC_CUBIN | FB_USES_NVJITLINK } },
+		{ "mentions.so", NULL, { 0 } },
 		{ "hip.so", NULL, { .rocm = true } },
 		{ "stub-driver.so", NULL, { .driver_stub = true } },
 		{ "working-driver.so", NULL, { 0 } },
