@@ -72,6 +72,17 @@ def test_what_does_not_fit_is_counted_and_the_first_fix_stays(tool):
     assert "--verbose shows" not in verbose.out
 
 
+def test_a_second_problem_outranks_further_fixes(tool):
+    names = "cublas.so.12", "cufft.so.11", "curand.so.10", "cusparse.so.12", "cusolver.so.11"
+    # With this ending, no installed toolkit has them.
+    needs = tuple(f"lib{name}.0.0" for name in names)
+    install("kit", {"kit/core.so": elf("sm80", needs=needs)})
+    run = tool.run("--gpu=H100", "env")
+    assert run.line("kit 1.0: WILL FAIL") < run.line("Needed by") < run.line("What to do")
+    assert all(name in run.out for name in needs)
+    assert_fits_a_screen(run)
+
+
 def test_several_gpus_give_an_aligned_table(tool):
     run = tool.run("--gpu=A100,H100,RTX 5090", ampere_and_hopper())
     lines = run.out.splitlines()

@@ -97,6 +97,9 @@ char *short_source_name(const char *symbol, size_t longest)
 	char *name = demangle(symbol);
 	size_t length = longest - strlen("...");
 
+	/* Every kernel returns that, and only a template's symbol says so. */
+	if (starts_with(name, "void "))
+		memmove(name, name + strlen("void "), strlen(name) - strlen("void ") + 1);
 	if (strlen(name) > longest)
 		name = without_inside(name, '(', ')');
 	if (strlen(name) > longest)

@@ -125,10 +125,14 @@ static char *describe_left_out(const struct outline *outline)
 			map_set(counts, row->noun, (size_t)number_field(counts, row->noun) + 1);
 	}
 	json_object_foreach (counts, noun, count)
-		list_add(&parts, text_of("%llu more %s%s", number_field(counts, noun), noun,
+		list_add(&parts, text_of("%llu %s%s", number_field(counts, noun), noun,
 					 plural_s(number_field(counts, noun))));
-	names = some_names(&parts, 2);
-	text = text_of("--verbose shows %s.", parts.count ? names : "more");
+	names = some_names(&parts, parts.count);
+	text = text_of("--verbose shows what is left out: %s.", names);
+	if (!parts.count || count_wrapped_lines(0, text) > 1) {
+		free(text);
+		text = copy_of("--verbose shows more.");
+	}
 	free(names);
 	list_clear(&parts, free);
 	json_decref(counts);

@@ -10,6 +10,7 @@
 enum rank {
 	RANK_ANSWER, /* never left out */
 	RANK_FIRST,  /* the first of its kind */
+	RANK_SECOND_PROBLEM,
 	RANK_FURTHER,
 	RANK_DETAIL,
 };

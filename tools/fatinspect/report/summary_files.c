@@ -88,7 +88,7 @@ void outline_extent(struct outline *outline, const json_t *root)
 	char *names;
 
 	FOR_EACH (file, field(root, "files"))
-		files += holds_device_code(file);
+		files += holds_device_code(file) && !field_is(file, "need", "data");
 	if (!files || !flag_field(root, "scanned") ||
 	    (!count_of(root, "packages") && count_of(root, "files") <= MOST_IN_SMALL_INVENTORY))
 		return;

@@ -3,6 +3,7 @@
 
 #define WIDEST_PATH 64
 #define MOST_NAMED 3
+#define MOST_MISSING 8
 
 /* The culprits that have one cause and one error on a GPU. */
 struct problem {
@@ -120,7 +121,8 @@ static void outline_file(struct outline *outline, const json_t *root, const json
 static void outline_places(struct outline *outline, const json_t *root,
 			   const struct problem *problem)
 {
-	bool are_few = outline->is_complete || problem->files.count <= MOST_NAMED + 2;
+	size_t most = flag_field(problem->file, "missing") ? MOST_MISSING : MOST_NAMED;
+	bool are_few = outline->is_complete || problem->files.count <= most + 2;
 	const json_t *own = package_of(root, problem->file);
 	json_t *seen = json_object();
 	struct list others = { 0 };
@@ -142,7 +144,7 @@ static void outline_places(struct outline *outline, const json_t *root,
 	outline_file(outline, root, problem->file, more);
 	if (others.count)
 		add_detail(outline, RANK_ANSWER, "Likewise",
-			   some_names(&others, outline->is_complete ? others.count : MOST_NAMED));
+			   some_names(&others, outline->is_complete ? others.count : most));
 	list_clear(&others, free);
 	json_decref(seen);
 }
@@ -164,6 +166,13 @@ static void outline_cause(struct outline *outline, const json_t *root,
 	FOR_EACH (note, field(problem->result, "notes"))
 		if (!row_that_says(outline, json_string_value(note)))
 			add_detail(outline, RANK_FURTHER, "Note", copy_of(json_string_value(note)));
+}
+
+static enum rank rank_at(size_t position)
+{
+	static const enum rank ranks[] = { RANK_ANSWER, RANK_SECOND_PROBLEM };
+
+	return position < COUNT(ranks) ? ranks[position] : RANK_FURTHER;
 }
 
 static bool have_same_files(const struct problem *a, const struct problem *b)
@@ -191,8 +200,7 @@ static void outline_problems_on(struct outline *outline, const json_t *root, siz
 
 		for_builders |= !is_prebuilt(root, problem->file) && is_failing(problem->result);
 		if (is_elsewhere)
-			outline_headline(outline, root, gpus, problem,
-					 headlines++ ? RANK_FURTHER : RANK_ANSWER);
+			outline_headline(outline, root, gpus, problem, rank_at(headlines++));
 		outline_cause(outline, root, problem, is_elsewhere);
 	}
 	/* With nothing to blame, the notes say what a remedy is for. */

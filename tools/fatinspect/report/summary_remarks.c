@@ -13,7 +13,7 @@ struct remark {
 	char *text;
 	const json_t *remedies;
 	bool for_builders;
-	bool matters;	  /* to a GPU on which nothing fails */
+	bool matters;	  /* False if it is a mere aside to a failure. */
 	struct list gpus; /* their short titles; empty if it is about none in particular */
 };
 
@@ -87,8 +87,11 @@ static void gather_cautions(struct remarks *remarks, size_t gpu)
 		struct remark *remark = add_remark(remarks, "Caution", "caution",
 						   caution_text(remarks->root, caution, file));
 
-		if (!remark->remedies && !goes_with_the_failure(remarks->device, caution))
+		if (goes_with_the_failure(remarks->device, caution))
+			continue;
+		if (!remark->remedies)
 			remark->remedies = field(caution, "remedies");
+		remark->matters = true;
 		remark->for_builders = !is_prebuilt(remarks->root, file);
 	}
 }
@@ -303,7 +306,7 @@ void outline_remarks(struct outline *outline, const json_t *root)
 		add_labelled_row(outline, rank, remark->label, text_with_gpus(remark, models))
 			->noun = remark->noun;
 		outline_remedies(outline, remark->remedies, rank, remark->for_builders);
-		previous = remark->label;
+		previous = remark->matters ? remark->label : previous;
 	}
 	list_clear(&remarks.list, free_remark);
 	json_decref(remarks.by_text);

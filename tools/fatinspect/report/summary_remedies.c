@@ -35,18 +35,11 @@ static void add_to_step(struct outline *outline, struct row *step, const char *c
 	row->is_left_out = true;
 }
 
-/* A build that fits is worth more than the other things that a report leaves out. */
-static enum rank rank_of(const json_t *remedy, size_t position, enum rank first)
-{
-	enum rank later = field_is(remedy, "kind", "install") ? RANK_FIRST : RANK_FURTHER;
-
-	return position < REMEDIES_FIRST || first > later ? first : later;
-}
-
 void outline_remedies(struct outline *outline, const json_t *remedies, enum rank rank,
 		      bool for_builders)
 {
 	const json_t *remedy;
+	bool has_install = false;
 	size_t shown = 0;
 
 	FOR_EACH (remedy, remedies) {
@@ -56,9 +49,15 @@ void outline_remedies(struct outline *outline, const json_t *remedies, enum rank
 		if (is_rebuild && !for_builders && !outline->is_complete)
 			continue;
 		if (!row) {
-			row = add_labelled_row(outline, rank_of(remedy, shown++, rank),
-					       is_rebuild ? "Rebuild" : "Fix",
-					       copy_of(text_field(remedy, "text")));
+			/* A build that fits is worth its lines wherever it stands. */
+			bool is_first_install = !has_install && field_is(remedy, "kind", "install");
+			enum rank later = is_first_install ? RANK_FIRST : RANK_FURTHER;
+
+			has_install |= is_first_install;
+			row = add_labelled_row(
+				outline, shown++ < REMEDIES_FIRST || rank > later ? rank : later,
+				is_rebuild ? "Rebuild" : "Fix",
+				copy_of(text_field(remedy, "text")));
 			row->noun = "suggestion";
 			row->is_attached = rank != RANK_ANSWER;
 		}
