@@ -9,6 +9,9 @@ static void remember_topic(struct fb_description *description, enum fb_role role
 {
 	if (role == FB_ROLE_DRIVER)
 		description->driver_line = description->line;
+	if (role == FB_ROLE_DRIVER && (fb_gap_has(fb_token_back(&description->tokens, 0), "|") ||
+				       fb_gap_has(fb_token_back(&description->tokens, 1), "|")))
+		description->driver_title_line = description->line;
 	if (role == FB_ROLE_RIVAL)
 		description->rival_line = description->line;
 	if (role == FB_ROLE_NVIDIA || role == FB_ROLE_PRODUCT)

@@ -124,7 +124,9 @@ struct fb_description {
 	size_t rival_line;  /* where another maker was named, if NVIDIA was not since */
 	size_t cuda_line;   /* where CUDA or NVIDIA was last named */
 	size_t driver_line; /* where the word "driver" last stood */
+	size_t driver_title_line; /* the same, in a cell of a table */
 	size_t licence_line;
+	size_t stray_numbers;	 /* that look like a driver's, far from any GPU or label */
 	bool is_unfinished_line; /* the text ends with it, without a line break */
 	bool table_is_open;	 /* a row of nvidia-smi's table still lacks the rule below it */
 	unsigned announced_gpus; /* "Attached GPUs : 4" */
@@ -185,6 +187,8 @@ fb_status fb_note_what_is_cut(struct fb_description *description);
 fb_status fb_read_csv_line(struct fb_description *description, const char *line, bool *was_csv);
 
 /* text_drivers.c */
+/* False if the driver is older than the GPU, which may be 0 or not in the table. */
+bool fb_driver_knows(const struct fb_driver *driver, uint32_t cc);
 fb_status fb_read_driver_token(struct fb_description *description, const struct fb_token *token);
 
 /* text_choose_drivers.c */

@@ -141,13 +141,15 @@ static bool has_distant_label(const struct fb_tokens *tokens)
 	return false;
 }
 
-/* "8.6", "86", or Python's "(8, 6)". Returns what follows, or NULL. */
+/* "8.6", "86", the "860" of __CUDA_ARCH__, or Python's "(8, 6)". Returns what follows, or NULL. */
 static const char *read_value(const struct fb_token *token, uint32_t *cc)
 {
 	const char *end = fb_read_cc(token->start, cc);
 
 	if (!end || end < token->end || fb_is_digit(*end))
 		return NULL;
+	if (*cc >= 200 && *cc % 10 == 0 && end[-2] != '.' && fb_architecture(*cc / 10))
+		*cc /= 10;
 	if (end - token->start > 2 || *cc >= 20)
 		return end;
 	if (end[0] != ',' || end[1] != ' ' || !fb_is_digit(end[2]) || fb_is_digit(end[3]))

@@ -2,6 +2,8 @@
 #include "base/bytes.h"
 #include "device/description.h"
 
+#define PLAIN_SIZE 8
+
 /* A colour or a move of the cursor, after its escape character. */
 static const char *after_control_sequence(const char *at)
 {
@@ -22,11 +24,11 @@ static char plain_box(const unsigned char *at)
 }
 
 /* Returns what follows one piece of text. plain starts as its first byte, and is what it means. */
-static const char *read_piece(const char *at, char plain[4])
+static const char *read_piece(const char *at, char plain[PLAIN_SIZE])
 {
 	static const struct {
 		const char *piece;
-		char plain[4];
+		char plain[PLAIN_SIZE];
 	} substitutes[] = {
 		{ "\r", "\n" },
 		{ "*", " " },
@@ -68,6 +70,13 @@ static const char *read_piece(const char *at, char plain[4])
 		{ "\xef\xbb\xbf", "" },
 		{ "\xef\xbc\x8c", "," },
 		{ "\xef\xbc\x9a", ":" },
+		/* The word in Chinese (twice), Japanese, Korean and Russian (twice). */
+		{ "驱动", "Driver" },
+		{ "驅動", "Driver" },
+		{ "ドライバ", "Driver" },
+		{ "드라이버", "Driver" },
+		{ "Драйвер", "Driver" },
+		{ "драйвер", "Driver" },
 	};
 	static const char *const escapes[] = { "\033", "\\u001b", "\\x1b", "\\033" };
 	char box = plain_box((const unsigned char *)at);
@@ -117,7 +126,7 @@ void fb_clean_text(char *text)
 	char *end = text;
 
 	while (*at) {
-		char plain[4] = { *at };
+		char plain[PLAIN_SIZE] = { *at };
 
 		/* Most bytes start no piece. */
 		at = *at & 0x80 || strchr("\r\033*`\\&<(", *at) ? read_piece(at, plain) : at + 1;

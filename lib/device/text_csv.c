@@ -70,7 +70,7 @@ static bool read_titles(struct fb_csv *csv, const struct row *row)
 	static const char *const titles[FB_COLUMN_COUNT] = {
 		"name|gpu name",
 		"compute cap|compute capability",
-		"driver version|kmd version",
+		"driver version|driver|kmd version",
 		"uuid|gpu uuid",
 		"index",
 	};
@@ -84,6 +84,10 @@ static bool read_titles(struct fb_csv *csv, const struct row *row)
 			    field->start + field->length)
 				columns[k] = i + 1;
 	}
+	/* A table that someone typed: "GPU, Driver, CUDA". */
+	for (size_t i = 1; i <= row->count && columns[FB_COLUMN_DRIVER]; i++)
+		if (!columns[FB_COLUMN_NAME] && fb_same(field_of(row, i).text, "gpu"))
+			columns[FB_COLUMN_NAME] = i;
 	/* A first title that is not known may be the name's, behind a prefix. */
 	if (!columns[FB_COLUMN_NAME] &&
 	    (!columns[FB_COLUMN_CC] || fb_after(field_of(row, 1).text, " name")))
@@ -266,12 +270,11 @@ static fb_status doubt_driver(struct fb_description *description, const struct r
 			      struct guess *guess, uint32_t cc)
 {
 	struct field field = field_of(row, guess->columns[FB_COLUMN_DRIVER]);
-	const struct fb_architecture *architecture = fb_architecture(cc);
 	struct fb_driver driver;
 	bool is_possible;
 
 	FB_TRY(fb_parse_driver(field.text, &driver, description->error));
-	is_possible = !architecture || fb_release(driver.cuda)->ptx_isa >= architecture->first_isa;
+	is_possible = fb_driver_knows(&driver, cc);
 	if (!is_possible)
 		guess->columns[FB_COLUMN_DRIVER] = 0;
 	if (is_possible && guess->columns[FB_COLUMN_CC])

@@ -2,6 +2,8 @@
 #include "device/description.h"
 
 #define SMI_HEADING_LINES 6
+#define TABLE_LINES 18
+#define MOST_STRAYS 3
 /* Above any part of an IP address. */
 #define OLDEST_UNLABELLED_BRANCH 300
 /* How far past the newest known branch a number may still be a driver's. */
@@ -13,6 +15,13 @@ struct number {
 	size_t field_count;
 	size_t second_digits;
 };
+
+bool fb_driver_knows(const struct fb_driver *driver, uint32_t cc)
+{
+	const struct fb_architecture *architecture = fb_architecture(cc);
+
+	return !architecture || fb_release(driver->cuda)->ptx_isa >= architecture->first_isa;
+}
 
 /* Windows shows the drivers of all makers as four numbers. NVIDIA's are like 31.0.15.5222. */
 static bool is_nvidias_windows_version(const unsigned fields[4])
@@ -77,7 +86,10 @@ static bool is_within_label(const struct fb_token *token)
 /* How far back the word "driver" is that labels the current number, or 0. */
 static size_t find_label(const struct fb_tokens *tokens)
 {
-	size_t back = 1;
+	/* In "Runtime / Driver 11.8 / 12.2" it is the second number. */
+	bool is_second = fb_role_back(tokens, 1) == FB_ROLE_NUMBER &&
+			 fb_gap_has(fb_token_back(tokens, 0), "/");
+	size_t back = 1 + (size_t)is_second;
 
 	while (is_within_label(fb_token_back(tokens, back)))
 		back++;
@@ -86,11 +98,11 @@ static size_t find_label(const struct fb_tokens *tokens)
 			return 0;
 	if (fb_role_back(tokens, back) != FB_ROLE_DRIVER)
 		return 0;
-	/* In "Runtime / Driver 11.8 / 12.2" it is the second number. */
-	return fb_gap_has(fb_token_back(tokens, back), "/") &&
-			       fb_follows_role(tokens, FB_ROLE_RUNTIME)
-		       ? 0
-		       : back;
+	if (fb_gap_has(fb_token_back(tokens, back), "/") &&
+	    fb_role_back(tokens, back + 1 + (fb_role_back(tokens, back + 1) == FB_ROLE_VERSION)) ==
+		    FB_ROLE_RUNTIME)
+		return is_second ? back : 0;
+	return is_second ? 0 : back;
 }
 
 static struct fb_driver_mention *last_mention(const struct fb_description *description)
@@ -170,6 +182,31 @@ static bool is_near_driver(const struct fb_tokens *tokens)
 	       fb_follows_role(tokens, FB_ROLE_DRIVER_PART);
 }
 
+/* Alone in brackets after a GPU, or in a cell of its row in a table that has a driver's column. */
+static bool is_beside_gpu(const struct fb_description *description, const struct number *number)
+{
+	const struct fb_gpu_mention *gpu = fb_last_gpu_mention(description);
+	const struct fb_token *token = fb_token_back(&description->tokens, 0);
+	bool is_cell = fb_gap_has(token, "|") && fb_after_prefix(token->end, " |") &&
+		       fb_is_recent(description, description->driver_title_line, TABLE_LINES);
+
+	return gpu && gpu->line == description->line && number->second_digits == 2 &&
+	       (is_cell || (fb_gap_has(token, "[") && *token->end == ']')) &&
+	       fb_driver_knows(&number->driver, fb_only_cc(gpu->ccs));
+}
+
+/* Whether to say that it was not taken. A log may be full of such numbers, so few strays count. */
+static bool is_worth_a_note(struct fb_description *description, const struct number *number)
+{
+	const struct fb_gpu_mention *gpu = fb_last_gpu_mention(description);
+
+	if (fb_follows_role(&description->tokens, FB_ROLE_PRODUCT) ||
+	    fb_is_recent(description, description->driver_line, 1))
+		return true;
+	return fb_driver_knows(&number->driver, gpu ? fb_only_cc(gpu->ccs) : 0) &&
+	       description->stray_numbers++ < MOST_STRAYS;
+}
+
 static fb_status read_version(struct fb_description *description, const struct number *number)
 {
 	const struct fb_tokens *tokens = &description->tokens;
@@ -188,9 +225,9 @@ static fb_status read_version(struct fb_description *description, const struct n
 	} else if (number->field_count < 4 &&
 		   (number->second_digits < 2 || number->fields[0] < OLDEST_UNLABELLED_BRANCH)) {
 		return FATBIN_OK;
-	} else if (number->field_count == 2 && !is_near_driver(tokens)) {
-		if (!fb_follows_role(tokens, FB_ROLE_PRODUCT) &&
-		    !fb_is_recent(description, description->driver_line, 1))
+	} else if (number->field_count == 2 && !is_near_driver(tokens) &&
+		   !is_beside_gpu(description, number)) {
+		if (!is_worth_a_note(description, number))
 			return FATBIN_OK;
 		weight = FB_WEIGHT_NONE;
 	}
@@ -218,7 +255,28 @@ static size_t find_level_label(const struct fb_tokens *tokens, const struct numb
 	if (number->field_count == 1 && fb_token_is(fb_token_back(tokens, 2), "found") &&
 	    fb_follows_role(tokens, FB_ROLE_DRIVER))
 		return 2;
+	/* The runtime's number and then the driver's: "CUDA-version: 10020 (11040)". */
+	if (number->field_count == 1 && before->role == FB_ROLE_NUMBER &&
+	    fb_gap_has(fb_token_back(tokens, 0), "(") &&
+	    fb_after_phrase(fb_token_back(tokens, 3)->start, "cuda version"))
+		return 3;
+	/* "The driver supports up to CUDA 11.4". */
+	for (size_t back = 4; back <= 6; back++)
+		if (fb_after_phrase(fb_token_back(tokens, back)->start,
+				    "driver supports up to|driver only supports up to"))
+			return back;
 	return 0;
+}
+
+/* What a driver supports is its level, though what software supports is a requirement. */
+static bool is_required_level(const struct fb_tokens *tokens, size_t label)
+{
+	size_t by = label + 1 + (size_t)fb_token_is(fb_token_back(tokens, label + 1), "the|your");
+	bool is_supported = fb_after_phrase(fb_token_back(tokens, by + 1)->start, "supported by") ||
+			    fb_after_phrase(fb_token_back(tokens, label)->end,
+					    " supports up| only supports up");
+
+	return is_supported ? fb_follows_role(tokens, FB_ROLE_DEMAND) : fb_is_requirement(tokens);
 }
 
 /* "CUDA Version" is the driver's level in nvidia-smi's heading, and a toolkit anywhere else. */
@@ -269,7 +327,8 @@ static fb_status read_level(struct fb_description *description, const struct num
 	       fb_role_back(tokens, label + 1) == FB_ROLE_WORD))))
 		return FATBIN_OK;
 	return add_mention(description, &number->driver,
-			   fb_is_requirement(tokens) ? FB_WEIGHT_NONE : FB_WEIGHT_LABELLED, label);
+			   is_required_level(tokens, label) ? FB_WEIGHT_NONE : FB_WEIGHT_LABELLED,
+			   label);
 }
 
 fb_status fb_read_driver_token(struct fb_description *description, const struct fb_token *token)

@@ -99,20 +99,21 @@ static void set_index(struct fb_description *description, unsigned index, bool c
 	early->index_token = description->tokens.count;
 }
 
-/* "0: A100", "[0] A100" and "| 0 | A100", but not the end of a time or of "rank0". */
+/* "0: A100", "[0] A100" and "| 0 | Name: A100", but not the end of a time or of "rank0". */
 static void read_bare_index(struct fb_description *description)
 {
 	const struct fb_tokens *tokens = &description->tokens;
 	const struct fb_gpu_mention *last = fb_last_gpu_mention(description);
-	const struct fb_token *number = fb_token_back(tokens, 1);
-	bool starts_line = fb_role_back(tokens, 2) == FB_ROLE_NONE;
+	size_t back = fb_role_back(tokens, 1) == FB_ROLE_NAME ? 2 : 1;
+	const struct fb_token *number = fb_token_back(tokens, back);
+	bool starts_line = fb_role_back(tokens, back + 1) == FB_ROLE_NONE;
 	unsigned index;
 
-	if (description->early.index_token == tokens->count - 1 ||
+	if (description->early.index_token == tokens->count - back ||
 	    !fb_token_integer(number, &index) || number->end - number->start > 2 ||
 	    (!starts_line && !strchr(" [#(|", number->start[-1])))
 		return;
-	if (fb_gap_has(fb_token_back(tokens, 0), ":]|)") ||
+	if (fb_gap_has(fb_token_back(tokens, back - 1), ":]|)") ||
 	    (starts_line && (!index || (last && last->identity.index == (int)index - 1))))
 		set_index(description, index, false);
 }

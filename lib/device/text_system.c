@@ -18,9 +18,10 @@ static void read_word(const char *word, struct fb_host_signs *signs)
 	    (release == 7 || release == 8 || release == 10 || release == 11 || release == 32 ||
 	     release == 64))
 		signs->of_windows = true;
-	signs->of_windows |= is_drive(word) ||
-			     fb_after_phrase(word, "wddm|mcdm|microsoft windows|windows server|"
-						   "windows nt|os: windows|system: windows");
+	signs->of_windows |=
+		is_drive(word) ||
+		fb_after_phrase(word, "wddm|mcdm|microsoft windows|windows server|"
+				      "windows nt|windows version|os: windows|system: windows");
 	signs->of_linux |=
 		fb_after_phrase(word, "linux|ubuntu|debian|centos|fedora|persistence m") != NULL;
 	signs->of_wsl |= fb_after_phrase(word, "microsoft standard|wsl") != NULL;

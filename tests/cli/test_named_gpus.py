@@ -172,3 +172,23 @@ def test_a_virtual_gpu_is_judged_with_its_driver(tool):
     report = tool.json("--machine", MACHINES / "pasted/smi-vgpu-a100d.txt", code)
     assert (report.devices("cc"), report.devices("driver_version")) == (["8.0"], ["525.125.06"])
     assert (report.result["verdict"], report.result["cuda_error"]) == ("fails", 222)
+
+
+def test_the_report_shows_what_a_text_was_taken_to_mean(tool):
+    run = tool.run("--machine", MACHINES / "pasted/arrayfire-info.txt", "sm80.so")
+    assert all(fact in run.words for fact in ("Quadro RTX 4000", "Quadro K620", "460.56"))
+
+
+@pytest.mark.parametrize(
+    "name, words",
+    [
+        ("container-banner.txt", "550.54.14"),
+        ("prose-no-label.txt", "551.86"),
+        ("smi-table-cut.txt", "cut short"),
+        ("smi-err-row.txt", "could not read the name of GPU 1"),
+    ],
+)
+def test_what_a_text_leaves_in_doubt_is_reported(tool, name, words):
+    arguments = ("--machine", MACHINES / "pasted" / name, "sm80.so")
+    (note,) = tool.json(*arguments)["notes"]
+    assert words in note and note in tool.run(*arguments).words

@@ -50,11 +50,15 @@ static struct answer take_machine(enum fatbin_status status, fatbin_machine **ma
 {
 	struct answer answer = { 0 };
 	const struct fatbin_gpu *gpu;
+	const char *note;
 
 	REQUIRE(!*machine == (status != FATBIN_OK));
-	if (succeeded(&answer, status, error))
+	if (succeeded(&answer, status, error)) {
 		for (size_t i = 0; (gpu = fatbin_machine_gpu(*machine, i)); i++)
 			add_gpu(&answer, gpu);
+		for (size_t i = 0; (note = fatbin_machine_note(*machine, i)); i++)
+			add_text(&answer, note);
+	}
 	fatbin_machine_free(*machine);
 	return answer;
 }

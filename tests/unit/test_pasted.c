@@ -122,6 +122,51 @@ TEST(in_one_string_of_json)
 	expect_all_when_wrapped(state, "", "\\n");
 }
 
+static void expect_driver_is_heard_of(const char *text, const char *version)
+{
+	const struct fatbin_gpu *gpu;
+	fatbin_machine *machine;
+	bool is_heard_of;
+
+	EXPECT_OK(fatbin_machine_parse(text, strlen(text), NULL, &machine, &last_error));
+	is_heard_of = strstr(notes_of(machine), version);
+	for (size_t i = 0; (gpu = fatbin_machine_gpu(machine, i)); i++)
+		is_heard_of |= strcmp(driver_of(gpu, false), version) == 0;
+	EXPECT(is_heard_of);
+	fatbin_machine_free(machine);
+}
+
+TEST(a_driver_above_or_below_any_text_is_used_or_noted)
+{
+	static const char *const lines[][2] = {
+		{ "Driver Version: 570.86.16", "570.86.16" },
+		{ "my nvidia driver is 572.83", "572.83" },
+		{ "570.86.16", "570.86.16" },
+		{ "572.83", "572.83" },
+		{ "I am on 572.83 now", "572.83" },
+		{ "Ajuri: 572.83", "572.83" },
+		{ "| Driver | 572.83 |", "572.83" },
+		{ "CUDA driver version: 12.8", "CUDA 12.8" },
+	};
+	static char joined[2 * BLOB_CAPACITY];
+	struct table table;
+	struct blob text;
+
+	for (open_table(&table, PASTED "expected.tsv"); next_row(&table);) {
+		if (strcmp(table.fields[DRIVERS], "-") != 0 ||
+		    strcmp(table.fields[CAPABILITIES], "refused") == 0)
+			continue;
+		read_blob(path_in(PASTED, table.fields[FILE_NAME]), &text);
+		for (size_t i = 0; i < COUNT(lines); i++) {
+			ROW("%s, with \"%s\"", table.fields[FILE_NAME], lines[i][0]);
+			snprintf(joined, sizeof(joined), "%s\n%s", lines[i][0], (char *)text.bytes);
+			expect_driver_is_heard_of(joined, lines[i][1]);
+			snprintf(joined, sizeof(joined), "%s\n%s", (char *)text.bytes, lines[i][0]);
+			expect_driver_is_heard_of(joined, lines[i][1]);
+		}
+	}
+}
+
 static const struct fatbin_gpu *first_gpu(const char *text, const char *driver)
 {
 	static fatbin_machine *machine;
@@ -164,6 +209,7 @@ int main(void)
 		CASE(in_the_log_of_a_container),
 		CASE(in_the_log_of_a_build),
 		CASE(in_one_string_of_json),
+		CASE(a_driver_above_or_below_any_text_is_used_or_noted),
 		CASE(the_system_decides_what_a_gpu_can_have),
 		CASE(a_given_driver_settles_a_dispute),
 	};
