@@ -17,7 +17,7 @@ def library(own_directory):
 def test_every_gpu_is_judged_in_cudas_order(tool):
     tool.install_driver(H100, A100)
     report = tool.json("a.so")
-    assert report["devices"][1] == {
+    expected = {
         "name": "NVIDIA A100-SXM4-80GB",
         "cc": "8.0",
         "architecture": "Ampere",
@@ -29,7 +29,9 @@ def test_every_gpu_is_judged_in_cudas_order(tool):
         "driver_assumed": False,
         "jit": "auto",
         "verdict": "native",
+        "live": True,
     }
+    assert {key: report["devices"][1][key] for key in expected} == expected
     assert (report.devices("verdict"), report.status) == (["fails", "native"], 1)
     assert (report["notice"], report["hidden_devices"]) == (None, [])
     assert tool.json("a.so", CUDA_VISIBLE_DEVICES="1,0").devices("cc") == ["8.0", "9.0"]

@@ -47,12 +47,12 @@ def test_several_gpus_keep_their_order(tool):
     assert (report.devices("verdict"), report.status) == (["jit", "jit", "fails"], 1)
 
 
-def test_several_gpus_give_a_matrix(tool):
-    run = tool.run("--gpu=8.0,9.0,12.0", "sm80.so", "ptx80.so")
-    heading = run.line("8.0", "9.0", "12.0")
-    rows = run.out.lower().splitlines()[heading:]
-    assert any("sm80.so" in row and row.count("fail") == 2 and "runs" in row for row in rows)
-    assert any("ptx80.so" in row and row.count("jit") == 3 for row in rows)
+def test_each_file_is_judged_on_each_gpu(tool):
+    report = tool.json("--gpu=8.0,9.0,12.0", "sm80.so", "ptx80.so")
+    assert [[result["verdict"] for result in file["results"]] for file in report["files"]] == [
+        ["native", "fails", "fails"],
+        ["jit", "jit", "jit"],
+    ]
 
 
 @pytest.mark.parametrize(
