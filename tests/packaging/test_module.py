@@ -1,22 +1,17 @@
 """The Python module, as installed from the wheel."""
 
 import ctypes
-import importlib.util
 import json
 import re
-import sys
 
 import pytest
 from consumer import CONTAINERS, H100, HEADER, HOSTS, P2000, ROOT, run
+from python_module import import_fatbin
 
 
 @pytest.fixture(scope="module")
 def fatbin(wheel_venv):
-    (package,) = wheel_venv.glob("lib/python*/site-packages/fatbin/__init__.py")
-    spec = importlib.util.spec_from_file_location("fatbin", package)
-    module = sys.modules["fatbin"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return import_fatbin(wheel_venv)
 
 
 @pytest.fixture
@@ -66,6 +61,22 @@ def test_constants_are_the_headers(fatbin):
     for prefix, table in tables.items():
         declared = re.findall(rf"^\tFATBIN_{prefix}_(\w+) = (\d+)", HEADER, re.M)
         assert table == {name.lower(): int(value) for name, value in declared}
+
+
+@pytest.mark.parametrize(
+    ("enum", "prefix"),
+    [
+        ("Cause", "CAUSE"),
+        ("RemedyKind", "REMEDY"),
+        ("CautionKind", "CAUTION"),
+        ("Need", "NEED"),
+        ("Nature", "NATURE"),
+    ],
+)
+def test_enums_are_the_headers(fatbin, enum, prefix):
+    declared = set(re.findall(rf"^\tFATBIN_{prefix}_(\w+) =", HEADER, re.M)) - {"NONE"}
+    members = {member.name: f"{member}" for member in getattr(fatbin, enum)}
+    assert members == {name: name.lower().replace("_", "-") for name in declared}
 
 
 def test_signatures_are_the_headers(fatbin):
@@ -119,6 +130,32 @@ def test_check_gives_the_librarys_advice(fatbin):
     assert any(item.kind == "rebuild" and "code=sm_90" in item.text for item in result.advice)
 
 
+def test_check_gives_causes_and_remedies(fatbin):
+    """CUDA 13.0 made this PTX, and its first Linux driver is 580.65.06."""
+    (result,) = fatbin.check(CONTAINERS / "ptx80.fatbin", "RTX 4090", driver=(12, 4))
+    (problem,) = result.problems
+    assert result.cause is problem.cause is fatbin.Cause.PTX_TOO_NEW
+    assert (problem.cuda_error, problem.remedies) == (222, result.remedies)
+    first = result.remedies[0]
+    assert (first.kind, first.driver, first.driver_cuda) == ("driver", "580.65.06", (13, 0))
+    assert "sm_89" in [remedy.target for remedy in result.remedies if remedy.kind == "rebuild"]
+
+    (result,) = fatbin.check(CONTAINERS / "ptx80.fatbin", "RTX 4090")
+    assert (result.cause, result.problems, result.remedies) == (None, (), ())
+
+
+def test_check_takes_several_gpus_and_warns_of_a_doubtful_text(fatbin):
+    with pytest.warns(UserWarning, match="551.86"):
+        results = fatbin.check(
+            HOSTS / "libsm80.so", [(7, 5), "A100"], machine="RTX 3070, or 551.86"
+        )
+    assert [(result.gpu.label, result.verdict) for result in results] == [
+        ("sm_75", "fails"),
+        ("A100", "native"),
+        ("RTX 3070", "native"),
+    ]
+
+
 def test_strict_and_vendor_reach_the_library(fatbin):
     def verdict(name, **options):
         return fatbin.check(HOSTS / name, "9.0", **options)[0].verdict
@@ -166,6 +203,11 @@ def test_preflight(live):
     assert report["gpus"][0]["result"]["cuda_error"] == 209
 
     assert live("[bool(fatbin.preflight(name)) for name in (sm80, sm90)]") == [True, False]
+
+
+def test_preflight_can_be_rehearsed(live):
+    assert live("[fatbin.preflight(gpu=gpu).blocked for gpu in ((8, 6), 'H200')]") == [True, False]
+    assert live("fatbin.preflight(gpu='H100', driver=(12, 4)).gpus[0].gpu.driver_cuda") == [12, 4]
 
 
 def test_preflight_without_a_gpu_does_not_block(live):

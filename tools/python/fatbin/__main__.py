@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-import getopt
-import os
-import re
-import subprocess
 import sys
 
-from ._tool import TOOL, run
+from ._installed import environment
+from ._tool import run
+
+# A test compares these with the tool's own table.
+TAKE_A_VALUE = (
+    *("--arch", "--color", "--diff", "--driver", "--exclude", "--extract", "--filter", "--gpu"),
+    *("--jit", "--jobs", "--machine", "--max-size", "--output", "--pid", "--require", "--timeout"),
+)
+NEED_NO_PATH = ("--pid", "--run", "--describe")
+# Short forms that the tool keeps for --overwrite, --require and --deep.
+KEPT_ABBREVIATIONS = {"--o": "--overwrite", "--r": "--require", "--de": "--deep"}
+
+
+def _abbreviates(word: str, options: tuple[str, ...]) -> bool:
+    name = word.partition("=")[0]
+    return any(option.startswith(KEPT_ABBREVIATIONS.get(name, name)) for option in options)
 
 
 def needs_path(arguments: list[str]) -> bool:
-    """Whether the arguments name nothing to inspect. The tool's help says which take a value."""
-    usage = subprocess.run([TOOL, "--help"], stdout=subprocess.PIPE, encoding="utf-8").stdout
-    short_options, long_options = "", []
-    for letter, name, value in re.findall(r"^ +(?:-(\w), )?--([\w-]+)([ =]\S)?", usage, re.M):
-        short_options += letter + (":" if letter and value else "")
-        long_options.append(name + ("=" if value else ""))
-    try:
-        options, paths = getopt.gnu_getopt(arguments, short_options, long_options)
-    except getopt.GetoptError:
-        return False  # The tool will explain.
-    return not paths and "--pid" not in dict(options)
-
-
-def package_directories() -> list[str]:
-    named = (
-        path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")
-    )
-    return list(dict.fromkeys(os.path.realpath(path) for path in named if os.path.isdir(path)))
+    """Whether the arguments name nothing to inspect."""
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            return next(words, None) is None
+        if word == "-" or not word.startswith("-") or _abbreviates(word, NEED_NO_PATH):
+            return False
+        if "=" not in word and _abbreviates(word, TAKE_A_VALUE) and next(words, None) is None:
+            return False  # The tool will say that the value is missing.
+    return True
 
 
 if __name__ == "__main__":
     given = sys.argv[1:]
-    run(given + package_directories() if needs_path(given) else given)
+    run(given + environment() if needs_path(given) else given)

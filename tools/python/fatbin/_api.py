@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import itertools
 import os
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from ctypes import POINTER, byref, c_char_p, c_void_p, sizeof
-from typing import Any, Literal, Union, cast
+from typing import Any, Union, cast
 
 from . import _native
+from ._choice import Choice, Driver, GpuName, Gpus, Jit, Machine, StrPath, choose
 from ._native import CHECK_FLAGS, ENUMS, library
 from ._types import (
     Advice,
+    Cause,
+    Caution,
+    CautionKind,
     Container,
     Error,
     Gpu,
     GpuReport,
     Image,
     Inventory,
+    Problem,
+    Remedy,
+    RemedyKind,
     Report,
     Result,
     Verdict,
 )
 
-StrPath = Union[str, "os.PathLike[str]"]
 Source = Union[StrPath, bytes]
 
 
@@ -76,6 +83,15 @@ def _items(get: Any, *owner: object) -> Iterator[Any]:
     return (pointer.contents for pointer in itertools.takewhile(bool, pointers))
 
 
+def _listed(array: Any) -> Iterator[Any]:
+    """What a C array of pointers holds before its NULL."""
+    return itertools.takewhile(bool, array) if array else iter(())
+
+
+def _level(cuda: int) -> tuple[int, int] | None:
+    return divmod(cuda // 10, 100) if cuda else None
+
+
 def _subject(source: Source) -> str:
     return "" if isinstance(source, bytes) else os.fspath(source)
 
@@ -97,20 +113,52 @@ def _open(source: Source, deep: bool) -> Iterator[c_void_p]:
 
 
 @contextmanager
-def _gpus(name: str | None, options: Any) -> Iterator[list[Any]]:
+def _machine(make: Any, *arguments: object) -> Iterator[c_void_p]:
     machine = c_void_p()
-    if name is None:
-        _call(library().fatbin_machine_live, options, byref(machine))
-    else:
-        _call(library().fatbin_machine_named, _c_string(name), options, byref(machine))
+    _call(make, *arguments, byref(machine))
     try:
-        sentence = c_char_p()
-        if library().fatbin_machine_trouble(machine, byref(sentence)):
-            raise Error("no_gpu", _text(sentence.value or b""))
-        gpus = _items(library().fatbin_machine_gpu, machine)
-        yield [gpu for gpu in gpus if _name("GPU", gpu.visibility) != "hidden"]
+        yield machine
     finally:
         library().fatbin_machine_free(machine)
+
+
+@contextmanager
+def _machines(choice: Choice, nvml: bool = False) -> Iterator[list[c_void_p]]:
+    options = _options(
+        _native.fatbin_machine_options,
+        driver=_c_string(choice.driver),
+        jit=_value("JIT", choice.jit),
+        probe=_value("PROBE", "nvml" if nvml else "cuda"),
+    )
+    named = library().fatbin_machine_named
+    sources: list[tuple[Any, ...]] = [(named, _c_string(name)) for name in choice.names]
+    if choice.text is not None:
+        sources.append((library().fatbin_machine_parse, choice.text, len(choice.text)))
+    with ExitStack() as stack:
+        yield [
+            stack.enter_context(_machine(*source, options))
+            for source in sources or [(library().fatbin_machine_live,)]
+        ]
+
+
+def _visible_gpus(machine: c_void_p) -> list[Any]:
+    sentence = c_char_p()
+    if library().fatbin_machine_trouble(machine, byref(sentence)):
+        raise Error("no_gpu", _text(sentence.value or b""))
+    gpus = _items(library().fatbin_machine_gpu, machine)
+    return [gpu for gpu in gpus if _name("GPU", gpu.visibility) != "hidden"]
+
+
+def _notes(machine: c_void_p) -> list[str]:
+    notes = (library().fatbin_machine_note(machine, index) for index in itertools.count())
+    return [_text(note) for note in itertools.takewhile(bool, notes)]
+
+
+def validate(choice: Choice) -> None:
+    """Raises the library's Error for a name, text or driver that it cannot use."""
+    if not choice.is_live:
+        with _machines(choice):
+            pass
 
 
 def _verdict(value: int) -> Verdict:
@@ -140,7 +188,6 @@ def _copy_container(file: c_void_p, index: int, container: Any) -> Container:
 
 
 def _copy_gpu(gpu: Any) -> Gpu:
-    level = gpu.driver_cuda
     return Gpu(
         name=_text(gpu.name),
         cc=divmod(gpu.cc, 10),
@@ -148,7 +195,48 @@ def _copy_gpu(gpu: Any) -> Gpu:
         index=gpu.index if gpu.index >= 0 else None,
         uuid=_optional_text(gpu.uuid),
         driver_version=_optional_text(gpu.driver_version),
-        driver_cuda=divmod(level // 10, 100) if level else None,
+        driver_cuda=_level(gpu.driver_cuda),
+        driver_assumed=bool(gpu.driver_assumed),
+    )
+
+
+def _cause(value: int) -> Cause:
+    return Cause(_text(library().fatbin_cause_name(value)))
+
+
+def _copy_remedy(pointer: Any) -> Remedy:
+    remedy = pointer.contents
+    return Remedy(
+        kind=RemedyKind(_text(library().fatbin_remedy_kind_name(remedy.kind))),
+        text=_text(remedy.text),
+        command=_optional_text(remedy.command),
+        driver=_optional_text(remedy.driver),
+        driver_cuda=_level(remedy.driver_cuda),
+        target=_optional_text(remedy.target),
+        package=_optional_text(remedy.package),
+        version=_optional_text(remedy.version),
+    )
+
+
+def _copy_problem(pointer: Any) -> Problem:
+    problem = pointer.contents
+    return Problem(
+        cause=_cause(problem.cause),
+        cuda_error=problem.cuda_error if problem.cuda_error >= 0 else None,
+        message=_optional_text(problem.message),
+        reason=_text(problem.reason),
+        units=problem.units or None,
+        remedies=tuple(map(_copy_remedy, _listed(problem.remedies))),
+    )
+
+
+def _copy_caution(pointer: Any) -> Caution:
+    caution = pointer.contents
+    return Caution(
+        kind=CautionKind(_text(library().fatbin_caution_kind_name(caution.kind))),
+        text=_text(caution.text),
+        symbols=tuple(map(_text, _listed(caution.symbols))),
+        remedies=tuple(map(_copy_remedy, _listed(caution.remedies))),
     )
 
 
@@ -164,6 +252,10 @@ def _copy_result(gpu: Gpu, pointer: Any) -> Result:
         target=_optional_text(result.target),
         oldest_driver=_optional_text(result.oldest_driver),
         advice=tuple(Advice(_name("ADVICE", item.kind), _text(item.text)) for item in advice),
+        cause=_cause(result.cause) if result.cause else None,
+        problems=tuple(map(_copy_problem, _listed(result.problems))),
+        remedies=tuple(map(_copy_remedy, _listed(result.remedies))),
+        cautions=tuple(map(_copy_caution, _listed(result.cautions))),
     )
 
 
@@ -179,7 +271,7 @@ def _copy_gpu_report(entry: Any) -> GpuReport:
 
 
 def version() -> str:
-    """The release of the library, such as "1.0.0"."""
+    """The release of the library, such as "1.1.0"."""
     return _text(library().fatbin_version())
 
 
@@ -208,28 +300,24 @@ def inspect(source: Source, *, deep: bool = False) -> Inventory:
 
 def check(
     source: Source,
-    gpu: str | None = None,
+    gpu: Gpus | None = None,
     *,
-    driver: str | None = None,
-    jit: Literal["default", "auto", "force", "off"] = "default",
+    machine: Machine | None = None,
+    driver: Driver | None = None,
+    jit: Jit = "default",
     nvml: bool = False,
     deep: bool = False,
     strict: bool = False,
     vendor: bool = False,
 ) -> tuple[Result, ...]:
-    """Judges one binary on a named GPU ("8.6", "RTX 3070"), or else on each live GPU.
+    """Judges one binary on each GPU that is named, or else on each live GPU.
 
-    The keywords are the options of fatinspect, and `nvml` is as in preflight(). The result is
-    never empty: with no live GPU, Error is raised with the code "no_gpu".
+    The GPUs and keywords are those of scan(), and `nvml` is as in preflight(). What a `machine`
+    text leaves in doubt is issued as a warning. The result is never empty: with no live GPU,
+    Error is raised with the code "no_gpu".
     """
-    if driver is not None and gpu is None:
-        raise ValueError("driver needs a gpu: live GPUs have their own")
-    machine_options = _options(
-        _native.fatbin_machine_options,
-        driver=_c_string(driver),
-        jit=_value("JIT", jit),
-        probe=_value("PROBE", "nvml" if nvml else "cuda"),
-    )
+    choice = choose(gpu, machine, driver, jit)
+    choice.require_gpu_for_driver()
     flags = _flags(deep=deep, strict=strict, vendor=vendor)
     options = _options(_native.fatbin_check_options, flags=flags)
 
@@ -242,8 +330,10 @@ def check(
         finally:
             library().fatbin_result_free(result)
 
-    with _open(source, deep) as file, _gpus(gpu, machine_options) as devices:
-        return tuple(judge(file, device) for device in devices)
+    with _open(source, deep) as file, _machines(choice, nvml) as machines:
+        for note in itertools.chain.from_iterable(map(_notes, machines)):
+            warnings.warn(note, stacklevel=2)
+        return tuple(judge(file, device) for each in machines for device in _visible_gpus(each))
 
 
 def preflight(
@@ -252,12 +342,18 @@ def preflight(
     gpu_index: int | None = None,
     nvml: bool = False,
     strict: bool = False,
+    gpu: GpuName | None = None,
+    driver: Driver | None = None,
 ) -> Report:
     """Judges the libraries that this process has loaded, or one `module`, on the live GPUs.
 
     `gpu_index` chooses one GPU by its CUDA number. `nvml` leaves CUDA uninitialised, so that the
     process can still fork. No driver and no answer are not errors: the report is not `blocked`.
+    `gpu` and `driver` rehearse the check for one GPU that is not here.
     """
+    choice = choose(None if gpu is None else [gpu], None, driver, "default")
+    choice.require_gpu_for_driver()
+    validate(choice)
     options = _options(
         _native.fatbin_preflight_options,
         module_path=_c_string(module),
@@ -265,6 +361,8 @@ def preflight(
         probe=_value("PROBE", "nvml" if nvml else "cuda"),
         one_gpu=gpu_index is not None,
         gpu_index=gpu_index or 0,
+        gpu_name=_c_string(choice.names[0]) if choice.names else None,
+        driver=_c_string(choice.driver),
     )
     report = POINTER(_native.fatbin_report)()
     blocked = library().fatbin_preflight(options, byref(report))

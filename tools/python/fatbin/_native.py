@@ -33,7 +33,7 @@ ENUMS = {
     "GPU": ("visible", "hidden", "uncertain"),
     "ADVICE": ("note", "fix", "rebuild"),
 }
-CHECK_FLAGS = {"deep": 1, "strict": 2, "vendor": 4, "as_part": 8}
+CHECK_FLAGS = {"deep": 1, "strict": 2, "vendor": 4, "as_part": 8, "brief": 16}
 
 
 class fatbin_error(Structure):
@@ -108,6 +108,42 @@ class fatbin_check_options(Structure):
     _fields_ = [("size", c_size_t), ("without", POINTER(fatbin_target)), ("flags", c_uint64)]
 
 
+class fatbin_remedy(Structure):
+    _fields_ = [
+        ("kind", c_int),
+        ("driver_cuda", c_uint32),
+        ("text", c_char_p),
+        ("command", c_char_p),
+        ("driver", c_char_p),
+        ("target", c_char_p),
+        ("package", c_char_p),
+        ("version", c_char_p),
+    ]
+
+
+_REMEDIES = POINTER(POINTER(fatbin_remedy))
+
+
+class fatbin_problem(Structure):
+    _fields_ = [
+        ("cause", c_int),
+        ("cuda_error", c_int),
+        ("message", c_char_p),
+        ("reason", c_char_p),
+        ("units", c_size_t),
+        ("remedies", _REMEDIES),
+    ]
+
+
+class fatbin_caution(Structure):
+    _fields_ = [
+        ("kind", c_int),
+        ("text", c_char_p),
+        ("symbols", POINTER(c_char_p)),
+        ("remedies", _REMEDIES),
+    ]
+
+
 class fatbin_result(Structure):
     _fields_ = [
         ("verdict", c_int),
@@ -117,6 +153,13 @@ class fatbin_result(Structure):
         ("target", c_char_p),
         ("oldest_driver_cuda", c_uint32),
         ("oldest_driver", c_char_p),
+        ("units", c_size_t),
+        ("units_failing", c_size_t),
+        ("symbol", c_char_p),
+        ("cause", c_int),
+        ("problems", POINTER(POINTER(fatbin_problem))),
+        ("remedies", _REMEDIES),
+        ("cautions", POINTER(POINTER(fatbin_caution))),
     ]
 
 
@@ -134,6 +177,8 @@ class fatbin_preflight_options(Structure):
         ("one_gpu", c_int),
         ("gpu_index", c_int),
         ("reserved", c_uint32),
+        ("gpu_name", c_char_p),
+        ("driver", c_char_p),
     ]
 
 
@@ -171,10 +216,15 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "fatbin_file_image": (POINTER(fatbin_image), c_void_p, c_size_t, c_size_t),
     "fatbin_machine_live": (c_int, *_MACHINE),
     "fatbin_machine_named": (c_int, c_char_p, *_MACHINE),
+    "fatbin_machine_parse": (c_int, c_void_p, c_size_t, *_MACHINE),
+    "fatbin_machine_note": (c_char_p, c_void_p, c_size_t),
     "fatbin_machine_gpu": (_GPU, c_void_p, c_size_t),
     "fatbin_machine_trouble": (c_int, c_void_p, POINTER(c_char_p)),
     "fatbin_machine_free": (None, c_void_p),
     "fatbin_verdict_name": (c_char_p, c_int),
+    "fatbin_cause_name": (c_char_p, c_int),
+    "fatbin_remedy_kind_name": (c_char_p, c_int),
+    "fatbin_caution_kind_name": (c_char_p, c_int),
     "fatbin_check": (
         c_int,
         c_void_p,

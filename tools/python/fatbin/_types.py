@@ -3,16 +3,73 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 Verdict = Literal["native", "jit", "partial", "fails", "unknown", "none"]
 
 
+class Named(str, Enum):
+    """A constant that equals, and prints as, its name in the tool's JSON."""
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Cause(Named):
+    """Why code does not load, or why that cannot be told."""
+
+    GPU_TOO_OLD = "gpu-too-old"
+    NO_IMAGE = "no-image"
+    JIT_DISABLED = "jit-disabled"
+    JIT_FORCED = "jit-forced"
+    PTX_TOO_NEW = "ptx-too-new"
+    PTX_TOO_OLD = "ptx-too-old"
+    PTX_NOT_ASCII = "ptx-not-ascii"
+    PTX_32_BIT = "ptx-32-bit"
+    CUBIN_TOO_NEW = "cubin-too-new"
+    COMPRESSION = "compression"
+    CONCATENATED = "concatenated"
+    RUNTIME_TOO_NEW = "runtime-too-new"
+    GPU_DROPPED = "gpu-dropped"
+    GPU_TOO_NEW = "gpu-too-new"
+    IN_DOUBT = "in-doubt"
+    NOT_LINKED = "not-linked"
+    UNREADABLE = "unreadable"
+    LIBRARY_MISSING = "library-missing"
+    COMPILER = "compiler"
+    STUB_DRIVER = "stub-driver"
+
+
+class RemedyKind(Named):
+    """A way to remove a cause."""
+
+    DRIVER = "driver"
+    INSTALL = "install"
+    REBUILD = "rebuild"
+    ENVIRONMENT = "environment"
+    OTHER_GPU = "other-gpu"
+    OTHER_BUILD = "other-build"
+    COMPAT = "compat"
+    EDIT = "edit"
+
+
+class CautionKind(Named):
+    """A kind of risk that is not known to be a failure."""
+
+    OPTIONAL = "optional"
+    STUBS = "stubs"
+    COMPILER = "compiler"
+    HOST = "host"
+    RUNTIME = "runtime"
+
+
 class Error(Exception):
     """A file, GPU name or driver that cannot be used.
 
-    `code` is "argument", "memory", "io", "format", "damaged", "limit" or "ambiguous", or "no_gpu"
-    when a check of the live GPUs finds none.
+    `code` is "argument", "memory", "io", "format", "damaged", "limit" or "ambiguous"; "no_gpu"
+    when a check of the live GPUs finds none; "unreadable" when kernels() or diff() meets a file
+    that cannot be read; or "tool" when fatinspect gives no report.
     """
 
     def __init__(self, code: str, text: str) -> None:
@@ -70,12 +127,56 @@ class Gpu:
     uuid: str | None
     driver_version: str | None
     driver_cuda: tuple[int, int] | None  # None stands for the newest there is
+    driver_assumed: bool = False  # none was stated, so the newest for this GPU is taken
+
+    @property
+    def label(self) -> str:
+        """The name, or "sm_86" for a GPU that has none."""
+        return self.name or f"sm_{self.cc[0]}{self.cc[1]}"
 
 
 @dataclass(frozen=True)
 class Advice:
     kind: str  # "note", "fix" (for whoever runs the program) or "rebuild" (for whoever builds it)
     text: str
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One thing that can be done. Fields that do not apply to its kind are None."""
+
+    kind: RemedyKind
+    text: str
+    command: str | None  # one line for a shell
+    driver: str | None  # the oldest version that will do
+    driver_cuda: tuple[int, int] | None  # the level to reach
+    target: str | None  # the architecture to add
+    package: str | None  # to install, with its version
+    version: str | None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One cause, with what removes it."""
+
+    cause: Cause
+    cuda_error: int | None
+    message: str | None  # the text of that error, as programs print it
+    reason: str
+    units: int | None  # how many have this cause; None if all do
+    remedies: tuple[Remedy, ...]
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A risk that is not known to be a failure."""
+
+    kind: CautionKind
+    text: str
+    symbols: tuple[str, ...]  # a few mangled kernels that it concerns
+    remedies: tuple[Remedy, ...]
+    path: str | None = None  # in an Answer: the file that it is about
+    files: int = 1  # how many files it stands for, that one included
 
 
 @dataclass(frozen=True)
@@ -90,6 +191,10 @@ class Result:
     target: str | None  # the architecture that most of the code loads from
     oldest_driver: str | None
     advice: tuple[Advice, ...]
+    cause: Cause | None = None  # the one that cuda_error comes from
+    problems: tuple[Problem, ...] = ()  # one for each cause, that one first
+    remedies: tuple[Remedy, ...] = ()  # those of all problems, each once
+    cautions: tuple[Caution, ...] = ()
 
 
 @dataclass(frozen=True)
