@@ -192,3 +192,10 @@ def test_what_a_text_leaves_in_doubt_is_reported(tool, name, words):
     arguments = ("--machine", MACHINES / "pasted" / name, "sm80.so")
     (note,) = tool.json(*arguments)["notes"]
     assert words in note and note in tool.run(*arguments).words
+
+
+def test_under_wsl_the_driver_to_update_is_that_of_windows(tool):
+    code = FIXTURES / "built/machine/ptx75.fatbin"
+    remedy = tool.json("--machine", MACHINES / "pasted/smi-on-wsl.txt", code).result["remedies"][0]
+    assert (remedy["kind"], remedy["driver_cuda"]) == ("driver", "13.0")
+    assert "Windows" in remedy["text"] and "580.65.06" not in remedy["text"]
