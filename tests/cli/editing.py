@@ -212,7 +212,7 @@ class Elf:
 
 
 def assert_sound(before, after):
-    """Host code and data are where they were, and NVIDIA's tools would see what the program does."""
+    """Host code and data are where they were, and readers see what the program loads."""
     old, new = Elf(before), Elf(after)
     for name in (".text", ".rodata", ".data", ".eh_frame", ".got", ".init_array"):
         if old.has(name):

@@ -214,3 +214,37 @@ def test_a_directory_replaces_nothing_and_does_not_go_into_itself(fatedit):
     os.mkdir("empty")
     fatedit.prune("in", "9.0", output="empty")
     assert Path("empty/sub/core.fatbin").read_bytes() == container(UNIT[2])
+
+
+@pytest.mark.parametrize("pack", [tree, wheel])
+def test_a_package_of_nvidia_is_left_alone_whatever_its_files_are_called(fatedit, pack):
+    content = library(UNIT)
+    listing = {"nvidia_novel-1.dist-info/RECORD": b"nvidia/novel/core.so,,\n"}
+    report = fatedit.prune(pack({"nvidia/novel/core.so": content, **listing}), "9.0")
+    assert kinds(report) == {"core.so": {"vendor"}}
+    assert report["new_size"] == report["size"]
+
+
+@pytest.mark.parametrize("pack", [tree, wheel])
+def test_an_excluded_file_does_not_refuse_a_gpu(fatedit, pack):
+    new = library([text(80, version="9.2")], name="new.so")
+    source = pack(with_record({"kit/core.so": library(UNIT), "kit/new.so": new}))
+    assert "new.so" in fatedit.prune(source, "9.0", "--driver=13.0", status=1)["error"]
+    assert kinds(fatedit.prune(source, "9.0", "--driver=13.0", "--exclude=new.so")) == {
+        "core.so": True,
+        "new.so": {"excluded"},
+    }
+
+
+def test_a_header_that_starts_as_ptx_does_is_not_reported(fatedit):
+    tree({"core.fatbin": container(*UNIT), "half.h": b"/*" + b" licence\n" * 600 + b"*/ int x;"})
+    assert kinds(fatedit.prune("in", "9.0")) == {"core.fatbin": True}
+
+
+def test_each_name_of_a_file_gets_a_true_row(fatedit):
+    files = with_record(dict.fromkeys(["kit/a.fatbin", "kit/b.fatbin"], container(*UNIT)))
+    os.remove(f"{tree(files)}/kit/b.fatbin")
+    os.link("in/kit/a.fatbin", "in/kit/b.fatbin")
+    fatedit.prune("in", "9.0")
+    assert Path("out/kit/b.fatbin").read_bytes() == container(UNIT[2])
+    assert_record_is_true({name: Path("out", name).read_bytes() for name in files})

@@ -14,14 +14,21 @@ static enum fatbin_status add_open_file(fatbin_set *set, struct product product,
 	return status ? status : fatbin_set_add_entry(set, NULL, entry, product.path, NULL, error);
 }
 
+static int excludes_path(const char *path, size_t outside, void *patterns)
+{
+	return is_excluded(patterns, path + outside);
+}
+
 /* Libraries outside the product are the same before and after, and may be on another computer. */
-static fatbin_set *read_product(const struct answers *answers, struct product product,
-				struct trouble *trouble)
+static fatbin_set *read_product(const struct list *gpus, const struct list *excludes,
+				struct product product, struct trouble *trouble)
 {
 	struct fatbin_set_options options = {
 		.size = sizeof(options),
-		.gpus = (const struct fatbin_gpu *const *)answers->gpus.items,
+		.gpus = (const struct fatbin_gpu *const *)gpus->items,
 		.no_dependencies = 1,
+		.context = (void *)excludes,
+		.excludes = excludes_path,
 	};
 	struct fatbin_error error;
 	fatbin_set *set;
@@ -35,6 +42,34 @@ static fatbin_set *read_product(const struct answers *answers, struct product pr
 		return NULL;
 	}
 	return set;
+}
+
+/* NULL for what is no file of a directory. */
+static const char *path_within(struct product product, const struct fatbin_member *member)
+{
+	size_t length = strlen(product.path);
+
+	if (product.fd >= 0 || !starts_with(member->path, product.path))
+		return NULL;
+	return member->path + length + strspn(member->path + length, "/");
+}
+
+/* The library knows NVIDIA's libraries by their names, but a package may bring new ones. */
+static json_t *find_vendor_files(const fatbin_set *set, struct product product)
+{
+	json_t *paths = must(json_object());
+	const struct fatbin_member *member;
+
+	for (size_t i = 0; (member = fatbin_set_member(set, i)); i++) {
+		char *package = lower_case(member->package ? member->package->name : "");
+		const char *path = path_within(product, member);
+
+		if (path && member->file && fatbin_file_info(member->file)->container_count &&
+		    (starts_with(package, "nvidia-") || starts_with(package, "nvidia_")))
+			map_add(paths, path);
+		free(package);
+	}
+	return paths;
 }
 
 static const struct fatbin_answer *answer_for(const fatbin_set *set, const struct fatbin_gpu *gpu)
@@ -60,11 +95,8 @@ static void refuse(const struct fatbin_answer *answer, const struct fatbin_gpu *
 	char *label = gpu_label(gpu);
 	char *text = text_of("%s %s on %s.", product.shown_as, failure, label);
 
-	if (culprit && product.fd < 0 && starts_with(culprit->member->path, product.path)) {
-		const char *inner = culprit->member->path + strlen(product.path);
-
-		append(&text, " %s:", inner + strspn(inner, "/"));
-	}
+	if (culprit && path_within(product, culprit->member))
+		append(&text, " %s:", path_within(product, culprit->member));
 	if (culprit || answer->notes[0])
 		append(&text, " %s", culprit ? culprit->result->reason : answer->notes[0]);
 	give_up(trouble, EXIT_FAILS, "%s%s", text, consequence);
@@ -95,38 +127,41 @@ static void judge_input_on(const fatbin_set *set, const struct chosen_gpu *chose
 bool judge_input(struct answers *answers, const struct request *request, struct product input,
 		 struct trouble *trouble)
 {
+	fatbin_set *set;
+
 	for (size_t i = 0; i < request->gpu_count; i++) {
 		list_add(&answers->gpus, (void *)request->gpus[i].gpu);
 		if (request->command == COMMAND_ADD)
 			list_add(&answers->gpus, (void *)request->gpus[i].newest);
 	}
 	list_add(&answers->gpus, NULL);
-	answers->input = read_product(answers, input, trouble);
-	if (!answers->input)
+	set = read_product(&answers->gpus, &request->excludes, input, trouble);
+	if (!set)
 		return false;
+	answers->vendor_files = find_vendor_files(set, input);
 	answers->verdicts = zeroed(request->gpu_count, sizeof(struct verdicts));
 	for (size_t i = 0; i < request->gpu_count; i++)
-		judge_input_on(answers->input, &request->gpus[i], request->command, input,
+		judge_input_on(set, &request->gpus[i], request->command, input,
 			       &answers->verdicts[i], trouble);
+	fatbin_set_free(set);
 	return !trouble->text;
 }
 
-static bool is_worse(const fatbin_set *before, const fatbin_set *after,
-		     const struct fatbin_gpu *gpu, struct verdicts verdicts)
+/*
+ * Each file has been held against its original by now, so the verdicts say the rest. Keeping the
+ * input's set to compare with would double the memory.
+ */
+static bool is_worse(struct verdicts verdicts)
 {
-	enum fatbin_change change;
-	struct fatbin_error error;
-
-	if (fatbin_set_compare(before, after, gpu, NULL, NULL, NULL, &change, &error))
-		die("%s", error.text);
-	return change == FATBIN_CHANGE_LOST ||
-	       fatbin_verdict_worse(verdicts.before, verdicts.after) != verdicts.before;
+	if (verdicts.after == FATBIN_VERDICT_NONE)
+		return verdicts.before != FATBIN_VERDICT_NONE;
+	return fatbin_verdict_worse(verdicts.before, verdicts.after) != verdicts.before;
 }
 
 bool judge_output(struct answers *answers, const struct request *request, struct product output,
 		  struct trouble *trouble)
 {
-	fatbin_set *set = read_product(answers, output, trouble);
+	fatbin_set *set = read_product(&answers->gpus, &request->excludes, output, trouble);
 
 	for (size_t i = 0; set && i < request->gpu_count; i++) {
 		const struct fatbin_gpu *gpu = request->gpus[i].gpu;
@@ -136,7 +171,7 @@ bool judge_output(struct answers *answers, const struct request *request, struct
 		verdicts->after = answer->verdict;
 		if (is_failure(verdicts->before) && is_failure(verdicts->after))
 			refuse(answer, gpu, output, "would still fail", "", trouble);
-		else if (is_worse(answers->input, set, gpu, *verdicts))
+		else if (is_worse(*verdicts))
 			refuse(answer, gpu, output, "would fare worse", "", trouble);
 		fatbin_answer_free(answer);
 	}
@@ -146,7 +181,7 @@ bool judge_output(struct answers *answers, const struct request *request, struct
 
 void answers_free(struct answers *answers)
 {
-	fatbin_set_free(answers->input);
 	list_clear(&answers->gpus, NULL);
+	json_decref(answers->vendor_files);
 	free(answers->verdicts);
 }

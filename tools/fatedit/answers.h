@@ -18,8 +18,8 @@ struct product {
 };
 
 struct answers {
-	struct list gpus; /* ends with NULL */
-	fatbin_set *input;
+	struct list gpus;	   /* ends with NULL */
+	json_t *vendor_files;	   /* the paths in a directory of the code of NVIDIA's packages */
 	struct verdicts *verdicts; /* for each chosen GPU */
 };
 

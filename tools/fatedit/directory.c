@@ -16,7 +16,6 @@
 
 struct item {
 	struct stat status;
-	bool rewritten;
 	char path[]; /* below the root, which is "." */
 };
 
@@ -24,10 +23,12 @@ struct copy {
 	const struct request *request;
 	const char *input;
 	int from;
-	int to;		   /* -1 in a dry run */
-	struct list items; /* a directory comes before what it holds */
-	json_t *first_links;
+	int to; /* -1 in a dry run */
+	/* Directories and RECORDs, which are finished last. Each comes after its directory. */
+	struct list unfinished;
+	json_t *first_links; /* from the identity of a file with several names to the first */
 	struct list changed;
+	size_t count;
 	struct outcome *outcome;
 };
 
@@ -47,44 +48,17 @@ static bool cannot(const struct copy *copy, const char *path, const char *step)
 	return false;
 }
 
-static bool add_item(struct copy *copy, const char *path)
+/* NULL after a failure. */
+static struct item *look_at(const struct copy *copy, const char *path)
 {
 	struct item *item = zeroed(1, sizeof(*item) + strlen(path) + 1);
 
 	memcpy(item->path, path, strlen(path) + 1);
-	list_add(&copy->items, item);
-	return fstatat(copy->from, path, &item->status, AT_SYMLINK_NOFOLLOW) == 0 ||
-	       cannot(copy, path, "read");
-}
-
-static bool add_content(struct copy *copy, const char *directory)
-{
-	char *whole = shown_path(copy, directory);
-	struct list names = { 0 };
-	bool good = os_list_directory(whole, &names) || cannot(copy, directory, "read");
-
-	list_sort(&names, compare_strings);
-	for (size_t i = 0; good && i < names.count; i++) {
-		char *path = text_of("%s/%s", directory, (char *)names.items[i]);
-
-		good = add_item(copy, starts_with(path, "./") ? path + 2 : path);
-		free(path);
-	}
-	list_clear(&names, free);
-	free(whole);
-	return good;
-}
-
-static bool list_items(struct copy *copy)
-{
-	bool good = add_item(copy, ".");
-
-	for (size_t i = 0; good && i < copy->items.count; i++) {
-		const struct item *item = copy->items.items[i];
-
-		good = !S_ISDIR(item->status.st_mode) || add_content(copy, item->path);
-	}
-	return good;
+	if (fstatat(copy->from, path, &item->status, AT_SYMLINK_NOFOLLOW) == 0)
+		return item;
+	cannot(copy, path, "read");
+	free(item);
+	return NULL;
 }
 
 /* Python trusts its compiled files only while their sources keep their times. */
@@ -101,22 +75,23 @@ static bool copy_attributes(const struct copy *copy, const struct item *item)
 	       utimensat(copy->to, item->path, times, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool edit_or_copy(const struct copy *copy, struct item *item, int input, int output)
+static bool edit_or_copy(struct copy *copy, const struct item *item, int input, int output)
 {
 	struct file_report *report =
 		file_report_new(shown_path(copy, item->path), (uint64_t)item->status.st_size);
-	bool good = edit_member(copy->request, item->path, input, output, report,
-				&copy->outcome->trouble) &&
+	bool good = edit_member(copy->request, copy->outcome->answers.vendor_files, item->path,
+				input, output, report, &copy->outcome->trouble) &&
 		    (report->rewritten || output < 0 ||
 		     copy_extent((struct extent){ input, 0, report->size }, output, 0) ||
 		     cannot(copy, item->path, "write its copy"));
 
-	item->rewritten = report->rewritten;
+	if (report->rewritten)
+		list_add(&copy->changed, copy_of(item->path));
 	account_for(copy->outcome, report);
 	return good;
 }
 
-static bool copy_file(const struct copy *copy, struct item *item)
+static bool copy_file(struct copy *copy, const struct item *item)
 {
 	int input = openat(copy->from, item->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	int output = -1;
@@ -134,21 +109,28 @@ static bool copy_file(const struct copy *copy, struct item *item)
 	return good;
 }
 
-/* The earlier item that is the same file, or NULL. */
-static const struct item *find_hard_link(const struct copy *copy, size_t index)
+/* The earlier path of the same file, or NULL. */
+static const char *find_hard_link(const struct copy *copy, const struct item *item)
 {
-	const struct stat *status = &((struct item *)copy->items.items[index])->status;
+	const json_t *first;
 	char identity[40];
-	size_t first;
 
-	if (status->st_nlink < 2)
+	if (item->status.st_nlink < 2)
 		return NULL;
-	snprintf(identity, sizeof(identity), "%llx:%llx", (unsigned long long)status->st_dev,
-		 (unsigned long long)status->st_ino);
-	if (map_get(copy->first_links, identity, &first))
-		return copy->items.items[first];
-	map_set(copy->first_links, identity, index);
-	return NULL;
+	snprintf(identity, sizeof(identity), "%llx:%llx", (unsigned long long)item->status.st_dev,
+		 (unsigned long long)item->status.st_ino);
+	first = json_object_get(copy->first_links, identity);
+	if (!first)
+		json_object_set_new(copy->first_links, identity, json_string_nocheck(item->path));
+	return json_string_value(first);
+}
+
+static bool copy_hard_link(struct copy *copy, const char *first, const char *path)
+{
+	for (size_t i = 0; i < copy->changed.count; i++)
+		if (strcmp(copy->changed.items[i], first) == 0)
+			list_add(&copy->changed, copy_of(path));
+	return linkat(copy->to, first, copy->to, path, 0) == 0;
 }
 
 static bool copy_symbolic_link(const struct copy *copy, const char *path)
@@ -159,20 +141,17 @@ static bool copy_symbolic_link(const struct copy *copy, const char *path)
 	       symlinkat(target, copy->to, path) == 0;
 }
 
-static bool copy_item(struct copy *copy, size_t index)
+static bool copy_item(struct copy *copy, const struct item *item)
 {
-	struct item *item = copy->items.items[index];
 	mode_t mode = item->status.st_mode;
-	const struct item *first = S_ISREG(mode) ? find_hard_link(copy, index) : NULL;
+	const char *first = S_ISREG(mode) ? find_hard_link(copy, item) : NULL;
 
 	if (S_ISREG(mode) && !first)
 		return copy_file(copy, item);
 	if (copy->to < 0)
 		return true;
-	if (first) {
-		item->rewritten = first->rewritten;
-		return linkat(copy->to, first->path, copy->to, item->path, 0) == 0;
-	}
+	if (first)
+		return copy_hard_link(copy, first, item->path);
 	if (S_ISDIR(mode))
 		return mkdirat(copy->to, item->path, S_IRWXU) == 0;
 	if (S_ISLNK(mode))
@@ -180,27 +159,67 @@ static bool copy_item(struct copy *copy, size_t index)
 	return mknodat(copy->to, item->path, mode, item->status.st_rdev) == 0;
 }
 
+static bool copy_path(struct copy *copy, const char *path)
+{
+	struct item *item = look_at(copy, path);
+	bool finish_later;
+	bool good;
+
+	if (!item)
+		return false;
+	show_progress("%zu files so far", ++copy->count);
+	finish_later =
+		S_ISDIR(item->status.st_mode) || (S_ISREG(item->status.st_mode) && is_record(path));
+	good = (copy_item(copy, item) &&
+		(finish_later || copy->to < 0 || copy_attributes(copy, item))) ||
+	       cannot(copy, path, "write its copy");
+	if (finish_later)
+		list_add(&copy->unfinished, item);
+	else
+		free(item);
+	return good;
+}
+
+static bool copy_content(struct copy *copy, const char *directory)
+{
+	char *whole = shown_path(copy, directory);
+	struct list names = { 0 };
+	bool good = os_list_directory(whole, &names) || cannot(copy, directory, "read");
+
+	list_sort(&names, compare_strings);
+	for (size_t i = 0; good && i < names.count; i++) {
+		char *path = text_of("%s/%s", directory, (char *)names.items[i]);
+
+		good = copy_path(copy, starts_with(path, "./") ? path + 2 : path);
+		free(path);
+	}
+	list_clear(&names, free);
+	free(whole);
+	return good;
+}
+
 static bool copy_items(struct copy *copy)
 {
-	for (size_t i = 1; i < copy->items.count; i++) {
-		struct item *item = copy->items.items[i];
+	struct item *root = look_at(copy, ".");
+	bool good = root != NULL;
 
-		show_progress("%zu of %zu files", i, copy->items.count);
-		if (!copy_item(copy, i))
-			return cannot(copy, item->path, "write its copy");
-		if (item->rewritten)
-			list_add(&copy->changed, item->path);
+	if (root)
+		list_add(&copy->unfinished, root);
+	for (size_t i = 0; good && i < copy->unfinished.count; i++) {
+		const struct item *item = copy->unfinished.items[i];
+
+		good = !S_ISDIR(item->status.st_mode) || copy_content(copy, item->path);
 	}
-	return true;
+	return good;
 }
 
 /* A directory gets its time and permissions after all that it holds. */
 static bool finish_items(const struct copy *copy, const char *root)
 {
-	for (size_t i = copy->items.count; i-- > 0;) {
-		const struct item *item = copy->items.items[i];
+	for (size_t i = copy->unfinished.count; i-- > 0;) {
+		const struct item *item = copy->unfinished.items[i];
 
-		if (copy->changed.count && S_ISREG(item->status.st_mode) && is_record(item->path) &&
+		if (copy->changed.count && S_ISREG(item->status.st_mode) &&
 		    !update_record(root, item->path, &copy->changed, false,
 				   &copy->outcome->trouble))
 			return false;
@@ -244,15 +263,14 @@ bool edit_directory(const struct request *request, const char *input, const char
 	if (copy.from < 0)
 		return give_up_on_errno(&outcome->trouble, input, "open");
 	copy.first_links = must(json_object());
-	if (list_items(&copy) &&
-	    judge_input(&outcome->answers, request, product, &outcome->trouble)) {
+	if (judge_input(&outcome->answers, request, product, &outcome->trouble)) {
 		if (output)
 			write_copy(&copy, output);
 		else
 			copy_items(&copy);
 	}
-	list_clear(&copy.changed, NULL);
-	list_clear(&copy.items, free);
+	list_clear(&copy.changed, free);
+	list_clear(&copy.unfinished, free);
 	json_decref(copy.first_links);
 	close(copy.from);
 	return !outcome->trouble.text;

@@ -208,7 +208,9 @@ bool edit_file(const struct request *request, int input, int output, struct file
 	if (fatbin_open_descriptor(input, &options, &file, &error)) {
 		char *text = text_of("It cannot be read: %s.", error.text);
 
-		add_note(&report->notes, NOTE_DAMAGED, text);
+		/* A C header can start as PTX does. */
+		if (error.code != FATBIN_ERROR_FORMAT)
+			add_note(&report->notes, NOTE_DAMAGED, text);
 		free(text);
 		return true;
 	}

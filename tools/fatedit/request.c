@@ -80,12 +80,12 @@ void request_free(struct request *request)
 	free(request->gpus);
 }
 
-bool is_excluded(const struct request *request, const char *relative_path)
+bool is_excluded(const struct list *patterns, const char *relative_path)
 {
-	for (size_t i = 0; i < request->excludes.count; i++)
+	for (size_t i = 0; i < patterns->count; i++)
 		for (const char *part = relative_path; *part; part++)
 			if ((part == relative_path || part[-1] == '/') &&
-			    wildcard_match(request->excludes.items[i], part, "/"))
+			    wildcard_match(patterns->items[i], part, "/"))
 				return true;
 	return false;
 }

@@ -15,16 +15,21 @@ void account_for(struct outcome *outcome, struct file_report *report)
 		file_report_free(report);
 }
 
-bool edit_member(const struct request *request, const char *relative_path, int input, int output,
-		 struct file_report *report, struct trouble *trouble)
+bool edit_member(const struct request *request, const json_t *vendor_files,
+		 const char *relative_path, int input, int output, struct file_report *report,
+		 struct trouble *trouble)
 {
 	if (ends_with(relative_path, ".whl"))
 		add_note(&report->notes, NOTE_FORMAT,
 			 "It is a wheel. Give it to fatedit by itself.");
 	else if (format_of(input, report->size) == FATBIN_FORMAT_UNKNOWN)
 		return true;
-	else if (is_excluded(request, relative_path))
+	else if (is_excluded(&request->excludes, relative_path))
 		add_note(&report->notes, NOTE_EXCLUDED, "It is excluded.");
+	else if (json_object_get(vendor_files, relative_path))
+		add_note(&report->notes, NOTE_VENDOR,
+			 "It is part of one of NVIDIA's packages, whose licence may allow no "
+			 "modified copies.");
 	else
 		return edit_file(request, input, output, report, trouble);
 	return true;

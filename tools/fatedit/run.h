@@ -26,7 +26,8 @@ bool edit_wheel(const struct request *request, const char *input, const char *ou
 		struct outcome *outcome);
 
 /* edit_file() for a file that is found in a directory or a wheel, and may be of any kind. */
-bool edit_member(const struct request *request, const char *relative_path, int input, int output,
-		 struct file_report *report, struct trouble *trouble);
+bool edit_member(const struct request *request, const json_t *vendor_files,
+		 const char *relative_path, int input, int output, struct file_report *report,
+		 struct trouble *trouble);
 
 #endif

@@ -42,7 +42,8 @@ static bool edit_unpacked(const struct request *request, struct wheel *wheel, co
 		struct file_report *report =
 			file_report_new(text_of("%s!%s", wheel->path, name), size);
 
-		if (!edit_member(request, name, input, (int)staged.file, report, trouble) ||
+		if (!edit_member(request, outcome->answers.vendor_files, name, input,
+				 (int)staged.file, report, trouble) ||
 		    !report->rewritten || request->dry_run)
 			staged_discard(&staged);
 		else if (staged_publish(&staged, STAGED_REPLACE))
