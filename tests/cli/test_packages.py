@@ -59,6 +59,14 @@ def test_a_large_member_is_read_to_its_end(tool):
     assert tool.json(write("x.whl", zipped({"a.so": library}))).file["sass"] == ["sm_80"]
 
 
+@pytest.mark.posix
+def test_only_a_large_member_needs_a_temporary_file(tool):
+    write("x.whl", zipped({"a.so": elf("sm80"), "b.so": elf("sm80", data=(bytes(5 * MIB),))}))
+    report = tool.json("--gpu=8.0", "x.whl", TMPDIR="absent")
+    assert report.verdicts["x.whl!a.so"] == "native" and report.status == 2
+    assert "TMPDIR" in report.files["x.whl!b.so"]["error"]
+
+
 def test_nvidias_archives_are_known_by_their_name_in_a_package(tool):
     archive = ar({"wide.o": elf("sm80-sm90-ptx90"), "narrow.o": elf("sm120")})
     write("x.whl", zipped({"libcublas_static.a": archive, "libown.a": archive}))

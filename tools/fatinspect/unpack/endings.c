@@ -9,7 +9,7 @@ static const char archives[] =
 	" zip tar cpio 7z cab iso jar war aar egg nupkg msix msixbundle appx vsix mltbx"
 	" sif simg snap squashfs sqsh sqfs appimage run msi rar dmg ";
 static const char binaries[] = " so dll pyd exe a lib o cubin fatbin ptx ";
-static const char checkpoints[] = " pt pth ckpt npz keras nemo h5 hdf5 pkl pickle joblib "
+static const char checkpoints[] = " pt pth ckpt npz keras nemo h5 hdf5 pkl pickle gpickle joblib "
 				  "safetensors gguf onnx pb mat rds rda rdata ";
 static const char documents[] = " doc docx xls xlsx xlsm ppt pptx odt ods odp odg epub pdf ps svg "
 				"svgz html xml md rst info ";

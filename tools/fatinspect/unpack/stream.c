@@ -5,6 +5,7 @@
 #define LARGEST_IN_MEMORY (4 * MIB)
 #define MAX_MEMBER_SIZE (16 * GIB)
 #define SPOOL_BLOCK_SIZE (256 * KIB)
+#define SPOOL_HINT "; set TMPDIR (TMP on Windows) to a folder with room"
 
 void fail_stream(struct stream *stream, const char *format, ...)
 {
@@ -29,11 +30,11 @@ void pass_failure(const struct stream *from, struct stream *to)
 	refuse_stream(to, from->obstacle);
 }
 
-static void fail_from_system(struct stream *stream, const char *action)
+static void fail_from_system(struct stream *stream, const char *action, const char *hint)
 {
 	char *cause = os_error();
 
-	fail_stream(stream, "cannot %s: %s", action, cause);
+	fail_stream(stream, "cannot %s: %s%s", action, cause, hint);
 	free(cause);
 }
 
@@ -64,7 +65,7 @@ struct stream *open_file_stream(const char *path, struct budget *budget)
 	stream->file = os_open(path, &stream->size);
 	stream->owns_bytes = true;
 	if (stream->file == OS_NO_FILE)
-		fail_from_system(stream, "open");
+		fail_from_system(stream, "open", "");
 	return stream;
 }
 
@@ -125,7 +126,7 @@ bool read_stream_at(struct stream *stream, uint64_t offset, void *buffer, size_t
 					 size - done);
 
 		if (got < 0)
-			fail_from_system(stream, "read");
+			fail_from_system(stream, "read", "");
 		else if (!got)
 			fail_stream(stream, "it became shorter while it was read");
 		else
@@ -220,12 +221,12 @@ static void spool_to_file(struct stream *stream, uint8_t *block, size_t got, boo
 {
 	stream->file = os_create_spool();
 	if (stream->file == OS_NO_FILE)
-		fail_from_system(stream, "create a temporary file");
+		fail_from_system(stream, "create a temporary file", SPOOL_HINT);
 	for (; got && may_keep(stream, stream->position, is_paid ? 0 : got);
 	     got = read_stream(stream, block, SPOOL_BLOCK_SIZE)) {
 		show_position(stream);
 		if (!os_write(stream->file, block, got))
-			fail_from_system(stream, "write a temporary file");
+			fail_from_system(stream, "write a temporary file", SPOOL_HINT);
 	}
 }
 
