@@ -288,9 +288,76 @@ static fb_status needs_later_gpu(const struct layout *layout, const struct list 
 	return FATBIN_OK;
 }
 
+/* From 9.0 on, a kernel that is named for a generation uses what only that one has. */
+static fb_status is_named_for_others(const struct layout *layout, const struct list *list,
+				     bool *named)
+{
+	uint32_t cc = layout->question->cc;
+	struct fb_evidence evidence;
+
+	FB_TRY(evidence_of(layout, list, &evidence));
+	*named = evidence.oldest_named > cc || (evidence.oldest_named >= FB_FIRST_CC_WITH_SUFFIX &&
+						evidence.newest_named / 10 < cc / 10);
+	return FATBIN_OK;
+}
+
+/* The widest narrow list of several units that has a target and overlaps none of the shares. */
+static const struct list *find_share(const struct layout *layout, uint32_t cc,
+				     const struct list *const *shares, size_t count)
+{
+	const struct list *widest = NULL;
+
+	for (const struct list *list = layout->lists; list < layout->lists + layout->count;
+	     list++) {
+		bool fits = list->narrow && list->units > 1 &&
+			    has_target_for(layout->question, list->container, cc);
+
+		for (size_t i = 0; fits && i < count; i++)
+			fits = !shares_a_target(layout->question, list->container,
+						shares[i]->container);
+		if (fits && (!widest ||
+			     list->container->api.image_count > widest->container->api.image_count))
+			widest = list;
+	}
+	return widest;
+}
+
+/* The units are one of several sets that divide the targets of the main list among themselves. */
+static fb_status is_a_share(const struct layout *layout, const struct list *list, bool *is_share)
+{
+	const struct fb_container *main = layout->main->container;
+	const struct list *shares[MAX_LISTS + 1] = { list };
+	struct fb_evidence evidence;
+	size_t count = 1;
+
+	*is_share = false;
+	for (size_t i = 0; i < main->api.image_count; i++) {
+		const struct fatbin_target *target = fb_target_at(layout->question, main, i);
+		size_t owner = 0;
+
+		if (!target || target->code != FATBIN_CODE_SASS)
+			continue;
+		while (owner < count &&
+		       !has_target_for(layout->question, shares[owner]->container, target->cc))
+			owner++;
+		if (owner < count)
+			continue;
+		shares[count] = find_share(layout, target->cc, shares, count);
+		if (!shares[count++])
+			return FATBIN_OK;
+	}
+	FB_TRY(evidence_of(layout, list, &evidence));
+	*is_share = count >= HABIT_OF_NARROW_LISTS && evidence.several;
+	return FATBIN_OK;
+}
+
+typedef fb_status sign_of_intent(const struct layout *layout, const struct list *list, bool *found);
+
 static fb_status excuse_list(const struct layout *layout, const struct list *list,
 			     enum fb_excuse *excuse)
 {
+	static sign_of_intent *const signs[] = { has_counterpart, needs_later_gpu, is_a_share,
+						 is_named_for_others };
 	bool found;
 
 	FB_TRY(belongs_to_vendor(layout, list, &found));
@@ -301,9 +368,8 @@ static fb_status excuse_list(const struct layout *layout, const struct list *lis
 	if (!list->narrow || layout->main->units < 2 ||
 	    !fb_has_image(layout->question, layout->main->container))
 		return FATBIN_OK;
-	FB_TRY(has_counterpart(layout, list, &found));
-	if (!found)
-		FB_TRY(needs_later_gpu(layout, list, &found));
+	for (size_t i = 0; !found && i < FB_COUNT(signs); i++)
+		FB_TRY(signs[i](layout, list, &found));
 	*excuse = found ? FB_EXCUSE_GUESS : FB_EXCUSE_NONE;
 	return FATBIN_OK;
 }

@@ -13,7 +13,6 @@
 #define BUDGET_FOR_LACK_OF_SUFFIX (2 * FB_MIB)
 #define LEAST_CHARGE (16 * FB_KIB)
 
-#define FIRST_CC_WITH_SUFFIX 90
 #define MAX_SUSPECTS 256
 
 /* A stub that is taken to be meant for this GPU, unless another image shows otherwise. */
@@ -50,7 +49,7 @@ static bool is_named_for_gpu(const struct search *search, uint32_t named)
 
 	if (named > gpu)
 		return false;
-	return named >= FIRST_CC_WITH_SUFFIX ? named / 10 == gpu / 10 : named > search->pick->cc;
+	return named >= FB_FIRST_CC_WITH_SUFFIX ? named / 10 == gpu / 10 : named > search->pick->cc;
 }
 
 static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel *kernel,
@@ -135,7 +134,7 @@ static fb_status record_suspects(struct search *search)
 
 		if (!suspect->name)
 			continue;
-		if (suspect->named_cc >= FIRST_CC_WITH_SUFFIX ||
+		if (suspect->named_cc >= FB_FIRST_CC_WITH_SUFFIX ||
 		    !is_of_older_major(search, search->pick))
 			risk->suffix = 'a';
 		FB_TRY(fb_targets_include(&risk->built_for, search->pick, search->error));
@@ -174,7 +173,7 @@ static uint64_t budget_for(const struct search *search, const struct fb_outcome 
 	pick = outcome->image->api.target;
 	if (is_of_older_major(search, pick))
 		return BUDGET_FOR_OLDER_MAJOR;
-	return pick->cc >= FIRST_CC_WITH_SUFFIX && !pick->suffix && !search->knows_suffixes
+	return pick->cc >= FB_FIRST_CC_WITH_SUFFIX && !pick->suffix && !search->knows_suffixes
 		       ? BUDGET_FOR_LACK_OF_SUFFIX
 		       : 0;
 }

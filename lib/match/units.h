@@ -75,6 +75,9 @@ struct fb_evidence {
 	bool unlike_vendor;	      /* a unit has no name that they would use */
 	bool more_stems;	      /* than there is room for */
 	uint32_t stems[FB_MAX_STEMS]; /* of fb_kernel_stem(); unused ones are 0 */
+	/* The range of the GPUs that its kernels are named for. 0 if one of them names none. */
+	uint32_t oldest_named;
+	uint32_t newest_named;
 };
 
 /* Reads payloads the first time only. */
