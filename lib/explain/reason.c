@@ -60,11 +60,27 @@ static void say_sass_gap(const struct fb_question *question, const struct survey
 	}
 }
 
+/* Where a GPU is too old for all of a file, the file's first target says more than a unit's. */
+static uint32_t first_target(const struct fb_question *question,
+			     const struct fb_container *container)
+{
+	const fatbin_targets *targets = question->file->info.targets;
+	uint32_t of_unit = fb_oldest_target(question, container);
+	const struct fatbin_target *target;
+	uint32_t first = of_unit;
+
+	for (size_t i = 0; of_unit != UINT32_MAX && (target = fatbin_targets_get(targets, i)); i++)
+		if (target->code != FATBIN_CODE_LTO && target->cc < first &&
+		    !fb_is_left_out(question, target))
+			first = target->cc;
+	return first > question->cc ? first : of_unit;
+}
+
 static void say_no_image(const struct fb_question *question, const struct fb_container *container,
 			 struct fb_text *text)
 {
 	struct survey survey = survey_container(question, container);
-	uint32_t first = fb_oldest_target(question, container);
+	uint32_t first = first_target(question, container);
 	const struct fb_architecture *oldest = fb_architecture(first);
 
 	if (first == UINT32_MAX) {

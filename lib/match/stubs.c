@@ -14,11 +14,14 @@
 #define LEAST_CHARGE (16 * FB_KIB)
 
 #define MAX_SUSPECTS 256
+#define STEM_SLOTS 1024
 
 /* A stub that is taken to be meant for this GPU, unless another image shows otherwise. */
 struct suspect {
 	const char *name; /* NULL once it is cleared */
 	uint32_t named_cc;
+	bool is_empty_instance; /* of a template, and named for no GPU */
+	bool wants_proof; /* other instances have a body, so its arguments may be why it has none */
 };
 
 struct search {
@@ -33,6 +36,7 @@ struct search {
 	bool is_loose;
 	struct suspect suspects[MAX_SUSPECTS];
 	size_t suspect_count;
+	uint32_t stems_with_body[STEM_SLOTS]; /* by their own remainder; the last one stays */
 	struct fb_pool names;
 	bool exhausted;
 };
@@ -58,8 +62,15 @@ static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel 
 	struct search *search = context;
 	uint32_t named;
 
-	if (kind != FB_SYMBOL_KERNEL || !kernel->stub || fb_is_placeholder_kernel(kernel->name) ||
-	    !fb_may_have_output(kernel->name))
+	if (kind != FB_SYMBOL_KERNEL)
+		return 0;
+	if (!kernel->stub) {
+		uint32_t stem = fb_kernel_stem(kernel->name);
+
+		search->stems_with_body[stem % STEM_SLOTS] = stem;
+		return 0;
+	}
+	if (fb_is_placeholder_kernel(kernel->name) || !fb_may_have_output(kernel->name))
 		return 0;
 	named = fb_named_cc(kernel->name);
 	if (named && !is_named_for_gpu(search, named))
@@ -72,7 +83,10 @@ static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel 
 	    (kernel->stub != FB_STUB_LOUD || fb_is_template(kernel->name)))
 		return 0;
 	search->suspects[search->suspect_count] =
-		(struct suspect){ fb_pool_string(&search->names, kernel->name), named };
+		(struct suspect){ .name = fb_pool_string(&search->names, kernel->name),
+				  .named_cc = named,
+				  .is_empty_instance = !named && kernel->stub != FB_STUB_LOUD &&
+						       fb_is_template(kernel->name) };
 	search->exhausted = !search->suspects[search->suspect_count++].name;
 	return search->exhausted || search->suspect_count == MAX_SUSPECTS;
 }
@@ -92,6 +106,21 @@ static int clear_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel *k
 	return 0;
 }
 
+static int prove_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel *kernel,
+			 void *context)
+{
+	struct search *search = context;
+
+	for (size_t i = 0; kind == FB_SYMBOL_KERNEL && !kernel->stub && i < search->suspect_count;
+	     i++) {
+		struct suspect *suspect = &search->suspects[i];
+
+		if (suspect->wants_proof && strcmp(suspect->name, kernel->name) == 0)
+			suspect->wants_proof = false;
+	}
+	return 0;
+}
+
 static fb_status read_image(struct search *search, const struct fb_container *container,
 			    const struct fb_image *image, fb_symbol_visitor *visit)
 {
@@ -99,6 +128,12 @@ static fb_status read_image(struct search *search, const struct fb_container *co
 	FB_TRY(fb_image_symbols(search->question->file, container, image, visit, search, NULL,
 				search->error));
 	return search->exhausted ? fb_no_memory(search->error) : FATBIN_OK;
+}
+
+static bool is_worth_reading(const struct fb_question *question, const struct fb_image *image)
+{
+	return !fb_is_left_out(question, image->api.target) && fb_is_readable(image) &&
+	       image->api.size <= BUDGET_FOR_OLDER_MAJOR;
 }
 
 /* A kernel with a body for older GPUs than the pick's, or later ones than this, is for those. */
@@ -109,9 +144,9 @@ static fb_status clear_by_other_images(struct search *search, const struct fb_co
 
 	for (size_t i = 0; i < container->api.image_count; i++) {
 		const struct fb_image *image = fb_image_at(question->file, container, i);
-		const struct fatbin_target *target = fb_target_at(question, container, i);
+		const struct fatbin_target *target = image->api.target;
 
-		if (!target || !fb_is_readable(image) || image->api.size > BUDGET_FOR_OLDER_MAJOR)
+		if (!is_worth_reading(question, image))
 			continue;
 		if (target->cc < (ends[0] ? ends[0]->api.target->cc : search->pick->cc))
 			ends[0] = image;
@@ -125,6 +160,32 @@ static fb_status clear_by_other_images(struct search *search, const struct fb_co
 	return FATBIN_OK;
 }
 
+/* The proof that an instance lacks its body by target is a body in an image for a later one. */
+static fb_status weigh_empty_instances(struct search *search, const struct fb_container *container)
+{
+	const struct fb_question *question = search->question;
+	const struct fb_image *later = NULL;
+	bool any = false;
+
+	for (size_t i = 0; i < search->suspect_count; i++) {
+		struct suspect *suspect = &search->suspects[i];
+		uint32_t stem = suspect->name && suspect->is_empty_instance
+					? fb_kernel_stem(suspect->name)
+					: 0;
+
+		suspect->wants_proof = stem && search->stems_with_body[stem % STEM_SLOTS] == stem;
+		any |= suspect->wants_proof;
+	}
+	for (size_t i = 0; any && i < container->api.image_count; i++) {
+		const struct fb_image *image = fb_image_at(question->file, container, i);
+
+		if (is_worth_reading(question, image) && image->api.target->cc <= question->cc &&
+		    image->api.target->cc > (later ? later->api.target : search->pick)->cc)
+			later = image;
+	}
+	return later ? read_image(search, container, later, prove_suspect) : FATBIN_OK;
+}
+
 static fb_status record_suspects(struct search *search)
 {
 	struct fb_risk *risk = search->risk;
@@ -132,7 +193,7 @@ static fb_status record_suspects(struct search *search)
 	for (size_t i = 0; i < search->suspect_count; i++) {
 		const struct suspect *suspect = &search->suspects[i];
 
-		if (!suspect->name)
+		if (!suspect->name || suspect->wants_proof)
 			continue;
 		if (suspect->named_cc >= FB_FIRST_CC_WITH_SUFFIX ||
 		    !is_of_older_major(search, search->pick))
@@ -154,9 +215,12 @@ static fb_status search_unit(struct search *search, const struct fb_outcome *out
 	search->pick = outcome->image->api.target;
 	search->is_loose = outcome->container->api.loose;
 	search->suspect_count = 0;
+	memset(search->stems_with_body, 0, sizeof(search->stems_with_body));
 	status = read_image(search, outcome->container, outcome->image, collect_suspect);
 	if (!status && search->suspect_count)
 		status = clear_by_other_images(search, outcome->container);
+	if (!status)
+		status = weigh_empty_instances(search, outcome->container);
 	if (!status)
 		status = record_suspects(search);
 	fb_pool_free(&search->names);

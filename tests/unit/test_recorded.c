@@ -62,6 +62,21 @@ TEST(special_containers)
 	EXPECT_EQ(table.rows, 36);
 }
 
+TEST(concatenated_entries)
+{
+	struct table table;
+
+	for (open_table(&table, RESULTS "concat/results.tsv"); next_row(&table);) {
+		fatbin_file *file = open_file(RESULTS "concat/", table.fields[0]);
+
+		ROW("%s", table.fields[0]);
+		EXPECT_EQ(pick_on(file, "9.0", "13.0", FATBIN_JIT_AUTO, 0).cuda_error,
+			  number_in(table.fields[2]));
+		fatbin_close(file);
+	}
+	EXPECT_EQ(table.rows, 6);
+}
+
 /* errors gives the result of each unit, as "0,209". */
 static void expect_program(const struct fatbin_result *result, const char *errors,
 			   bool second_has_code)
@@ -193,9 +208,13 @@ TEST(public_bug_reports)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		CASE(random_containers), CASE(special_containers),
-		CASE(programs),		 CASE(units_without_kernels_of_their_own),
-		CASE(toolchain_pairs),	 CASE(public_bug_reports),
+		CASE(random_containers),
+		CASE(special_containers),
+		CASE(concatenated_entries),
+		CASE(programs),
+		CASE(units_without_kernels_of_their_own),
+		CASE(toolchain_pairs),
+		CASE(public_bug_reports),
 	};
 
 	return cmocka_run_group_tests_name("recorded", tests, NULL, NULL);
