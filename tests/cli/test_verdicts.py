@@ -41,7 +41,7 @@ def test_each_verdict(tool, verdict):
     assert (report.result["verdict"], report.result["cuda_error"]) == (verdict, error)
     assert (report.devices("verdict"), report.status) == ([verdict], status)
     run = tool.run("--gpu=9.0", "a.so")
-    assert f"a.so {word}" in run.words.partition("9.0")[2]
+    assert run.out.splitlines()[0].endswith(f": {word}")
     assert (run.status, run.err) == (status, "")
 
 
@@ -101,7 +101,9 @@ def test_a_failure_says_what_the_user_sees_why_and_what_helps(tool):
 
 
 def test_jit_gets_a_note_on_its_cost(tool):
-    assert "Note The first start is slower" in tool.run("--gpu=9.0", library("jit")).words
+    (note,) = tool.json("--gpu=9.0", library("jit")).result["advice"]
+    assert "The first start is slower" in note
+    assert note in tool.run("--gpu=9.0", "jit.so").words
 
 
 def test_partial_names_the_units_and_a_kernel(tool):

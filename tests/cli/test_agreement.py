@@ -1,0 +1,82 @@
+"""Two ways of asking the same thing agree, on seeded random programs, GPUs and drivers."""
+
+import random
+import struct
+import subprocess
+
+import pytest
+from binaries import CUBIN, PTX, container, cubin, elf, image, ptx, write
+
+GPUS = ["6.1", "7.5", "8.0", "8.6", "9.0", "12.0"]
+DRIVERS = ["11.8", "12.2", "12.4", "12.8", "13.0", "13.2"]
+TARGETS = ["sm_80", "sm_86", "sm_90", "sm_120", "compute_75", "compute_80", "compute_90"]
+
+
+def image_for(target, isa):
+    kind, _, cc = target.partition("_")
+    if kind == "sm":
+        return image(CUBIN, int(cc), cubin(f"sm{cc}"))
+    entry = bytearray(image(PTX, int(cc), ptx(cc, b"k", version=f"{isa // 10}.{isa % 10}")))
+    struct.pack_into("<HH", entry, 0x18, isa % 10, isa // 10)
+    return bytes(entry)
+
+
+def draw_units(dice):
+    """Lists of targets, most of which are the same."""
+    usual = dice.sample(TARGETS, dice.randint(2, 4))
+    return [
+        usual if dice.random() < 0.7 else dice.sample(TARGETS, 2) for _ in range(dice.randint(1, 3))
+    ]
+
+
+def library(units, isa, without=None, **links):
+    kept = ([target for target in unit if target != without] for unit in units)
+    return elf(*(container(*(image_for(one, isa) for one in unit)) for unit in kept), **links)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sizes_foretell_the_diff_of_a_build_without_the_target(tool, seed):
+    dice = random.Random(seed)
+    files = {name: draw_units(dice) for name in ("libcore.so", "libplugin.so")}
+    isa = dice.choice([80, 87, 92])
+    asked = f"--gpu={','.join(GPUS)}", f"--driver={dice.choice(DRIVERS[3:])}"
+    for name, units in files.items():
+        write(f"old/{name}", library(units, isa))
+    targets = tool.json("--sizes", *asked, "old")["sizes"]["targets"]
+    assert any(target["then_fails"] or target["then_jit"] for target in targets)
+    for target in targets:
+        for name, units in files.items():
+            write(f"new/{name}", library(units, isa, without=target["arch"]))
+        diff = tool.json(*asked, "--diff", "old", "new")["diff"]
+        assert (target["then_fails"], target["then_jit"]) == (diff["lost"], diff["to_jit"]), target
+
+
+def write_program(dice):
+    """A host module with a runtime, whose kernels lie in the two libraries that it links."""
+    runtime = f"libcudart.so.{dice.choice([11, 12, 13])}"
+    isa = dice.choice([80, 87, 92])
+    write(runtime, elf(soname=runtime))
+    for name in ("libone.so", "libtwo.so"):
+        write(name, library(draw_units(dice), isa, soname=name))
+    write("host.so", elf(needs=(runtime, "libone.so", "libtwo.so"), runpath="$ORIGIN"))
+
+
+@pytest.mark.posix
+@pytest.mark.native
+@pytest.mark.parametrize("seed", range(10))
+def test_the_preflight_gives_the_answer_of_the_tool(tool, build, seed):
+    # The portable tool is held to the library of the ordinary build above it.
+    host = next(path for at in (build, build.parent) for path in at.glob("unit/preflight-host"))
+    dice = random.Random(seed)
+    write_program(dice)
+    for _ in range(8):
+        gpu, driver = dice.choice(GPUS), dice.choice(DRIVERS)
+        report = tool.json(f"--gpu={gpu}", f"--driver={driver}", "host.so")
+        (device,) = report["devices"]
+        done = subprocess.run(
+            [host, "./host.so", gpu, driver], env=tool.environment, capture_output=True, text=True
+        )
+        verdict, _, message = done.stdout.partition("\n")
+        assert (verdict, done.returncode) == (device["verdict"], report.status == 1), (gpu, driver)
+        for remedy in device["remedies"]:
+            assert (remedy["text"] in message) == (remedy["kind"] not in ("rebuild", "edit"))
