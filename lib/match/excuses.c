@@ -177,6 +177,28 @@ static bool widest_has_image(const struct layout *layout)
 	return false;
 }
 
+static bool has_vendor_names(const struct fb_evidence *evidence)
+{
+	return !evidence->unlike_vendor && evidence->stems[0];
+}
+
+/* A library that chooses by GPU has something to choose from. */
+static fb_status has_other_vendor_list(const struct layout *layout, const struct list *list,
+				       bool *found)
+{
+	*found = false;
+	for (size_t i = 0; !*found && i < layout->count; i++) {
+		const struct list *other = &layout->lists[i];
+		struct fb_evidence evidence;
+
+		if (other == layout->main || other->targets == list->targets)
+			continue;
+		FB_TRY(evidence_of(layout, other, &evidence));
+		*found = has_vendor_names(&evidence);
+	}
+	return FATBIN_OK;
+}
+
 /* The program's own units get no excuse from the library beside them. */
 static fb_status belongs_to_vendor(const struct layout *layout, const struct list *list,
 				   bool *belongs)
@@ -187,9 +209,11 @@ static fb_status belongs_to_vendor(const struct layout *layout, const struct lis
 	if (!widest_has_image(layout))
 		return FATBIN_OK;
 	FB_TRY(evidence_of(layout, list, &evidence));
-	if (evidence.unlike_vendor || !evidence.stems[0])
+	if (!has_vendor_names(&evidence))
 		return FATBIN_OK;
-	return embeds_vendor(layout, belongs);
+	FB_TRY(embeds_vendor(layout, belongs));
+	return *belongs && !evidence.only_vendor ? has_other_vendor_list(layout, list, belongs)
+						 : FATBIN_OK;
 }
 
 static bool shares_a_target(const struct fb_question *question, const struct fb_container *a,

@@ -70,6 +70,7 @@ TEST(a_library_that_is_linked_in_chooses_by_gpu)
 		{ "libsearch.so", "9.0", .outcome = "fails" },
 		{ "libsearch-wrong.so", "8.0", "partial", .says = "1 of its 4 units|_Z4normPf" },
 		{ "libsearch-plain.so", "8.0", .outcome = "partial" },
+		{ "libsearch-lone.so", "8.0", .outcome = "partial" },
 		/* Only the names of kernels show this one. */
 		{ BROAD "blas75 blas75 blas80 blas80", "9.0", .outcome = "native" },
 		{ BROAD "norm75 blas75 blas75 blas80 blas80", "9.0", .outcome = "partial" },
