@@ -191,7 +191,7 @@ def test_zeros_never_make_a_failing_package_pass(tool, seed):
             start, end, damaged = zeroed(content, generator)
             if not cannot_be_seen(name, start, end, content):
                 damage[write(f"tree/{number}-{name}", damaged)] = start, end, len(content)
-    report = tool.json("--gpu=9.0", "--strict", "tree")
+    report = tool.json("--gpu=9.0", "tree")
     stopped = [
         path for path, verdict in report.verdicts.items() if verdict not in ("native", "none")
     ]
