@@ -20,11 +20,13 @@
  * Growth     Options start with their own size: zero the struct, set .size = sizeof, then set what
  *            you need. NULL options mean all defaults. Structs that the library returns gain
  *            fields at the end, so never copy, allocate or index them. Enums gain values.
- * Lists      A field of type "const T *const *" is a list that ends with NULL. It is never NULL
- *itself. Text       UTF-8. Sentences and names from a file are free of control characters; their
- *wording may change, so branch on the enums and numbers. Numbers    A compute capability is 10 *
- *major + minor (86 is 8.6), and so is a PTX ISA version. A CUDA version is 1000 * major + 10 *
- *minor (12040 is 12.4). Zero is "not known", unless a field says otherwise.
+ * Lists      A field of type "const T *const *" is a list that ends with NULL. The field itself
+ *            is never NULL.
+ * Text       UTF-8. Sentences and names from a file are free of control characters; their wording
+ *            may change, so branch on the enums and numbers.
+ * Numbers    A compute capability is 10 * major + minor (86 is 8.6), and so is a PTX ISA version.
+ *            A CUDA version is 1000 * major + 10 * minor (12040 is 12.4). Zero is "not known",
+ *            unless a field says otherwise.
  *
  * What is not marked "Since 1.1" is in version 1.0.
  */

@@ -4,8 +4,17 @@
 
 #include <stdbool.h>
 
-/* For a library that programs link on every GPU and use on some: why that is known. Else NULL. */
-const char *fb_optional_library(const char *file_name);
+/* A file that programs load on every GPU, and use on some. */
+struct fb_known_part {
+	const char *name;
+	bool can_be_the_product; /* when there is no other device code */
+	const char *reason;
+};
+
+const struct fb_known_part *fb_known_part(const char *file_name);
+
+/* Whether NVIDIA ships a library for one feature, which those who do not want it leave out. */
+bool fb_is_add_on(const char *library_name);
 
 /* Whether a package's name is one under which builds both with and without CUDA are published. */
 bool fb_has_cuda_twin(const char *package_name);

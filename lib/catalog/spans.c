@@ -22,7 +22,8 @@ struct fb_span fb_toolkits_of_major(unsigned major)
 
 struct fb_span fb_toolkits_for_gpu(const struct fatbin_gpu *gpu)
 {
-	const struct fb_architecture *architecture = fb_architecture(gpu->cc);
+	/* 2.1 has no compute_21: code for 2.0 is what it runs. */
+	const struct fb_architecture *architecture = fb_architecture(gpu->cc == 21 ? 20 : gpu->cc);
 	uint32_t last;
 
 	if (!architecture)

@@ -61,6 +61,7 @@ static fb_status weigh(struct fb_answer *answer, struct fatbin_error *error)
 		FB_TRY(fb_judge_member(weighing, member, 0, error));
 		if (answer->failures[i])
 			weighing->standings[i] = (struct fb_standing){ 0 };
+		answer->wanting_driver += fb_wants_driver(answer, member);
 	}
 	fb_combine(weighing);
 	return fb_find_oldest_drivers(weighing, answer->assessments, answer->oldest_drivers, error);

@@ -17,6 +17,7 @@ struct fb_answer {
 	struct fb_store store;
 	struct fb_weighing weighing;
 	bool is_brief;
+	size_t wanting_driver; /* how many members fb_wants_driver() holds for */
 	/* By member. */
 	const struct fb_assessment **assessments;
 	const char **failures;	    /* why there is no assessment of a file */
@@ -43,7 +44,8 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 						     const struct fatbin_answer *part,
 						     const struct fb_release *oldest);
 
-/* set_results.c */
+/* set_results.c. The first tells whether a newer driver may change what becomes of a member. */
+bool fb_wants_driver(const struct fb_answer *answer, const fb_member *member);
 fb_status fb_explain_member(struct fb_answer *answer, const fb_member *member,
 			    struct fatbin_error *error);
 

@@ -2,7 +2,7 @@
 #ifndef FB_INSTALL_H
 #define FB_INSTALL_H
 
-#include "base/error.h"
+#include "explain/lists.h"
 
 /* A package as its metadata describes it. No part of it is ever copied into a command. */
 struct fb_installed {
@@ -38,5 +38,8 @@ fb_status fb_suggest_release(const struct fb_installed *installed, const struct 
 fb_status fb_suggest_library(const char *library_name, bool missing,
 			     const struct fb_installed *user, const struct fatbin_gpu *gpu,
 			     fb_remedy_sink *sink, void *context, struct fatbin_error *error);
+
+/* Appends the remedies for missing libraries, with one command for all that can share it. */
+void fb_join_installs(struct fb_store *store, const struct fb_list *remedies, struct fb_list *list);
 
 #endif

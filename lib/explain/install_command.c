@@ -51,6 +51,51 @@ void fb_add_install(struct fb_suggestions *out, struct fb_text *text, struct fb_
 	fb_add_worded_remedy(out->store, out->remedies, remedy, text);
 }
 
+static bool has_word(const char *line, const char *word, size_t length)
+{
+	for (; *line; line += strcspn(line, " "), line += *line == ' ')
+		if (strcspn(line, " ") == length && memcmp(line, word, length) == 0)
+			return true;
+	return false;
+}
+
+static bool can_join(const char *command, const char *line)
+{
+	return command && !strstr(command, "&&") && (!line || *command == *line);
+}
+
+void fb_join_installs(struct fb_store *store, const struct fb_list *remedies, struct fb_list *list)
+{
+	const struct fatbin_remedy *first = NULL;
+	struct fb_text line = { 0 };
+	struct fatbin_remedy joint;
+	size_t count = 0;
+
+	for (size_t i = 0; i < remedies->count; i++) {
+		const struct fatbin_remedy *remedy = remedies->items[i];
+
+		if (!can_join(remedy->command, line.data)) {
+			fb_add_remedy(store, list, remedy);
+			continue;
+		}
+		first = count++ ? first : remedy;
+		for (const char *word = remedy->command; *word; word += *word == ' ') {
+			size_t length = strcspn(word, " ");
+
+			if (!line.data || !has_word(line.data, word, length))
+				fb_text_add(&line, "%s%.*s", line.data ? " " : "", (int)length,
+					    word);
+			word += length;
+		}
+	}
+	if (!first)
+		return;
+	joint = (struct fatbin_remedy){ .kind = FATBIN_REMEDY_INSTALL,
+					.text = "Install the CUDA libraries that are missing.",
+					.command = fb_store_text(store, &line) };
+	fb_add_remedy(store, list, count > 1 ? &joint : first);
+}
+
 void fb_add_words(struct fb_suggestions *out, enum fatbin_remedy_kind kind, struct fb_text *text)
 {
 	fb_add_worded_remedy(out->store, out->remedies, (struct fatbin_remedy){ .kind = kind },

@@ -25,6 +25,8 @@ static const char *const sentences[][2] = {
 	[FB_EVIDENCE_GUARDED] = { "Programs link it on every GPU, and use it on some." },
 	[FB_EVIDENCE_HOST_MODULE] = { "It has no device code, and nothing links it, so it serves "
 				      "one feature of its package." },
+	[FB_EVIDENCE_HOST_FOR_ITS_GPUS] = { "It has no device code, nothing links it, and its path "
+					    "names particular GPUs." },
 	[FB_EVIDENCE_FOLLOWS_IMPORTER] = { "Nothing that is always needed links it; ", " does." },
 };
 
@@ -33,13 +35,13 @@ static const char *word_need(fb_member *member)
 	const char *const *halves = sentences[member->evidence];
 	const fb_member *about = member->about;
 	const char *name = about ? fb_path_name(about->api.path) : NULL;
-	const char *known = member->evidence == FB_EVIDENCE_GUARDED
-				    ? fb_optional_library(fb_path_name(member->api.path))
-				    : NULL;
+	const struct fb_known_part *known = member->evidence == FB_EVIDENCE_GUARDED
+						    ? fb_known_part(fb_path_name(member->api.path))
+						    : NULL;
 	char *text;
 
 	if (known || !about)
-		return known ? known : halves[0];
+		return known ? known->reason : halves[0];
 	if (strcmp(name, fb_path_name(member->api.path)) == 0)
 		name = fb_inner_path(about);
 	text = fb_pool_format(&member->pool, "%s%s%s", halves[0], name, halves[1]);

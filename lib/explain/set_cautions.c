@@ -1,4 +1,5 @@
 /* The risks of a set: those of its files, optional parts without an image, and the wrong host. */
+#include "catalog/parts.h"
 #include "explain/answer.h"
 
 /* More optional parts of one package than this get one caution together. */
@@ -32,16 +33,20 @@ void fb_add_set_caution(struct fb_answer *answer, enum fatbin_caution_kind kind,
 
 static const fb_member *find_missing(const fb_member *head)
 {
-	for (size_t i = 0; i < head->followers.count; i++)
-		if (fb_member_at(&head->followers, i)->api.missing)
-			return head->followers.items[i];
-	return NULL;
+	const fb_member *missing = NULL;
+
+	for (size_t i = 0; i < head->followers.count; i++) {
+		const fb_member *library = head->followers.items[i];
+
+		if (library->api.missing && (!missing || fb_is_add_on(library->api.path)))
+			missing = library;
+	}
+	return missing;
 }
 
 static void caution_optional(struct fb_answer *answer, const fb_member *head, size_t files)
 {
-	const fb_member *missing =
-		head->evidence == FB_EVIDENCE_HOST_MODULE ? find_missing(head) : NULL;
+	const fb_member *missing = fb_is_host_extra(head) ? find_missing(head) : NULL;
 	bool is_in_doubt =
 		fb_standing_of(&answer->weighing, head)->verdict == FATBIN_VERDICT_UNKNOWN;
 	struct fb_list remedies = { 0 };
@@ -56,6 +61,11 @@ static void caution_optional(struct fb_answer *answer, const fb_member *head, si
 	else if (missing)
 		fb_text_add(&text, "%s needs %s, which was not found. It is taken to be optional.",
 			    fb_name_of(head), fb_name_of(missing));
+	else if (fb_is_host_extra(head))
+		fb_text_add(
+			&text,
+			"%s does not work with this GPU and driver. It is taken to be optional.",
+			fb_name_of(head));
 	else
 		fb_text_add(
 			&text,

@@ -2,6 +2,7 @@
 #include "explain/answer.h"
 
 #define MAX_NAMED 4
+#define MAX_LEFT_OUT 64
 
 static void say_package(const struct fb_scope *scope, struct fb_text *text)
 {
@@ -46,13 +47,33 @@ static void say_nature(const struct fb_scope *scope, struct fb_text *text)
 	fb_text_add(text, " %s.", phrases[scope->api.nature]);
 }
 
-static void say_left_out(const struct fb_scope *scope, struct fb_text *text)
+static bool is_needed_here(const struct fb_answer *answer, const struct fb_scope *scope,
+			   const char *library)
 {
-	if (!scope->leaves_out.count)
+	for (size_t i = 0; i < scope->members.count; i++) {
+		const fb_member *member = scope->members.items[i];
+
+		for (size_t k = 0; k < member->not_found.count; k++)
+			if (answer->files[member->api.index].counts &&
+			    strcmp(member->not_found.items[k], library) == 0)
+				return true;
+	}
+	return false;
+}
+
+static void say_left_out(struct fb_answer *answer, const struct fb_scope *scope,
+			 struct fb_text *text)
+{
+	struct fb_list names = { 0 };
+
+	for (size_t i = 0; i < scope->leaves_out.count && i < MAX_LEFT_OUT; i++)
+		if (is_needed_here(answer, scope, scope->leaves_out.items[i]))
+			fb_list_add(&answer->store, &names, scope->leaves_out.items[i]);
+	if (!names.count)
 		return;
 	say_package(scope, text);
 	fb_text_add(text, " is judged for its own code. It also needs ");
-	say_names(scope->api.leaves_out, scope->leaves_out.count, text);
+	say_names(fb_list_items(&names), names.count, text);
 	fb_text_add(text, ", which it does not bring.");
 }
 
@@ -68,7 +89,9 @@ static void say_choice(const struct fb_answer *answer, const struct fb_scope *sc
 		size_t failing = 0;
 
 		if (!chosen || chosen->scope != scope || part->heads.count < 2 ||
-		    !fb_standing_of(weighing, chosen)->counts)
+		    !fb_standing_of(weighing, chosen)->counts ||
+		    (fb_blocks(weighing->verdict) &&
+		     fb_loads(fb_standing_of(weighing, chosen)->verdict)))
 			continue;
 		for (size_t k = 0; k < part->heads.count; k++)
 			failing +=
@@ -101,7 +124,8 @@ static void say_borrowed(struct fb_answer *answer, struct fb_text *text)
 	if (!names.count)
 		return;
 	say_names(fb_list_items(&names), names.count, text);
-	fb_text_add(text, " came from this machine. The one with that GPU may have other copies.");
+	fb_text_add(text, " came from this machine. The computer with that GPU may have %s.",
+		    names.count > 1 ? "other versions" : "another version");
 }
 
 static void say_own_driver(const struct fb_weighing *weighing, struct fb_text *text)
@@ -133,7 +157,7 @@ const char *const *fb_write_notes(struct fb_answer *answer, const struct fb_scop
 		add_note(answer, &notes, &text);
 		say_choice(answer, scope, &text);
 		add_note(answer, &notes, &text);
-		say_left_out(scope, &text);
+		say_left_out(answer, scope, &text);
 		add_note(answer, &notes, &text);
 	}
 	if (!only)

@@ -86,15 +86,26 @@ static void add_sibling(struct fb_store *store, struct fb_list *list, const fb_m
 			     (struct fatbin_remedy){ .kind = FATBIN_REMEDY_OTHER_BUILD }, &text);
 }
 
+static void add_search_remedy(struct fb_store *store, struct fb_list *list, const char *name)
+{
+	struct fb_text text = { 0 };
+
+	fb_text_add(&text, "Install %s, or add its directory to %s.", name,
+		    fb_has_ending(name, ".dll") ? "PATH" : "LD_LIBRARY_PATH");
+	fb_add_worded_remedy(store, list,
+			     (struct fatbin_remedy){ .kind = FATBIN_REMEDY_ENVIRONMENT }, &text);
+}
+
+/* The file of the product itself on whose behalf a library is there, or is missing. */
+static const fb_member *user_of(const fb_member *member)
+{
+	while (member->api.needed_by && (member->api.missing || member->api.from_this_machine))
+		member = (const fb_member *)member->api.needed_by;
+	return member;
+}
+
 void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, struct fb_list *list)
 {
-	static const struct fatbin_remedy find = {
-		.kind = FATBIN_REMEDY_ENVIRONMENT,
-		.text = "Install it, or put its directory on the library path (LD_LIBRARY_PATH, or "
-			"PATH on Windows).",
-	};
-	const fb_member *user =
-		member->api.missing ? (const fb_member *)member->api.needed_by : NULL;
 	const fb_member *sibling = answer->siblings[member->api.index];
 	struct collector collector = { &answer->store, list };
 
@@ -105,15 +116,15 @@ void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, s
 	if (!member->api.missing)
 		fb_add_remedies(&answer->store, list,
 				fb_list_items(fb_installs_for(answer, member->scope)));
-	if (!list->count && fb_suggest_library(member->file && member->file->library_name
-						       ? member->file->library_name
-						       : fb_name_of(member),
-					       member->api.missing,
-					       installed_as(answer, (user ? user : member)->scope),
-					       answer->weighing.gpu, collect, &collector, NULL))
+	if (!list->count &&
+	    fb_suggest_library(member->file && member->file->library_name
+				       ? member->file->library_name
+				       : fb_name_of(member),
+			       member->api.missing, installed_as(answer, user_of(member)->scope),
+			       answer->weighing.gpu, collect, &collector, NULL))
 		answer->store.exhausted = true;
 	if (member->api.missing && !list->count)
-		fb_add_remedy(&answer->store, list, &find);
+		add_search_remedy(&answer->store, list, fb_name_of(member));
 }
 
 static bool is_about_driver(const struct fatbin_remedy *remedy)
@@ -121,12 +132,17 @@ static bool is_about_driver(const struct fatbin_remedy *remedy)
 	return remedy->kind == FATBIN_REMEDY_DRIVER || remedy->kind == FATBIN_REMEDY_COMPAT;
 }
 
-static bool has_driver_step(const struct fb_list *remedies)
+static bool has_kind(const struct fb_list *remedies, enum fatbin_remedy_kind kind)
 {
 	for (size_t i = 0; i < remedies->count; i++)
-		if (is_about_driver(remedies->items[i]))
+		if (((const struct fatbin_remedy *)remedies->items[i])->kind == kind)
 			return true;
 	return false;
+}
+
+static bool has_driver_step(const struct fb_list *remedies)
+{
+	return has_kind(remedies, FATBIN_REMEDY_DRIVER) || has_kind(remedies, FATBIN_REMEDY_COMPAT);
 }
 
 /* Another GPU is a remedy only if all that counts loads there. */
@@ -173,8 +189,9 @@ static void add_culprit(struct fb_answer *answer, const struct fatbin_file_answe
 	}
 	for (const struct fatbin_remedy *const *remedy = culprit->result->remedies;
 	     *remedy && !is_moot; remedy++)
-		if (is_about_driver(*remedy) ? (*remedy)->driver_cuda == driver
-					     : (*remedy)->kind != FATBIN_REMEDY_OTHER_GPU)
+		if (is_about_driver(*remedy)
+			    ? (*remedy)->driver_cuda == driver && !has_kind(list, (*remedy)->kind)
+			    : (*remedy)->kind != FATBIN_REMEDY_OTHER_GPU)
 			fb_add_remedy(&answer->store, list, *remedy);
 }
 
@@ -190,6 +207,7 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 				 part->culprits[0]->result->cause == FATBIN_CAUSE_GPU_DROPPED);
 	uint32_t driver = driver_mends_all ? 0 : highest_driver(part->culprits);
 	const struct fatbin_gpu *other = NULL;
+	struct fb_list for_missing = { 0 };
 	struct fb_list list = { 0 };
 
 	if (driver_mends_all)
@@ -199,9 +217,11 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 		const struct fb_assessment *assessment =
 			answer->assessments[part->culprits[i]->member->index];
 
-		add_culprit(answer, part->culprits[i], driver, driver_mends_all, &list);
+		add_culprit(answer, part->culprits[i], driver, driver_mends_all,
+			    part->culprits[i]->member->missing ? &for_missing : &list);
 		other = other || !assessment ? other : assessment->other_gpu;
 	}
+	fb_join_installs(&answer->store, &for_missing, &list);
 	if (other && loads_on(answer, scope, other))
 		fb_add_other_gpu_remedy(&answer->store, &list, other);
 	for (size_t i = 0; i < set->packages.count; i++) {

@@ -40,6 +40,15 @@ static fb_status explain_stub(const struct fatbin_result **result, struct fatbin
 				remedies, result, error);
 }
 
+bool fb_wants_driver(const struct fb_answer *answer, const fb_member *member)
+{
+	const struct fb_assessment *assessment = answer->assessments[member->api.index];
+
+	return assessment && assessment->driver_effect != FB_DRIVER_CHANGES_NOTHING &&
+	       (member->api.need != FATBIN_NEED_DATA ||
+		answer->weighing.options.flags & FATBIN_CHECK_STRICT);
+}
+
 fb_status fb_explain_member(struct fb_answer *answer, const fb_member *member,
 			    struct fatbin_error *error)
 {
@@ -51,6 +60,7 @@ fb_status fb_explain_member(struct fb_answer *answer, const fb_member *member,
 			      : member->api.unopened ? member->api.advice
 						     : answer->failures[member->api.index];
 	struct fb_list remedies = { 0 };
+	struct fb_assessment in_set;
 
 	*file = (struct fatbin_file_answer){ &member->api, NULL, standing->counts };
 	if (failure)
@@ -64,6 +74,8 @@ fb_status fb_explain_member(struct fb_answer *answer, const fb_member *member,
 		fb_add_member_remedies(answer, member, &remedies);
 	if (member->api.missing)
 		return explain_missing(answer, member, &remedies, &file->result, error);
-	return fb_explain(answer->assessments[member->api.index],
-			  remedies.count ? fb_list_items(&remedies) : NULL, &file->result, error);
+	in_set = *answer->assessments[member->api.index];
+	in_set.others_want_driver = answer->wanting_driver > fb_wants_driver(answer, member);
+	return fb_explain(&in_set, remedies.count ? fb_list_items(&remedies) : NULL, &file->result,
+			  error);
 }

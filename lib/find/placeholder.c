@@ -2,6 +2,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+#define LONGEST_MAGIC 8
+
 const char *fatbin_placeholder(const void *start, size_t size)
 {
 	const uint8_t *bytes = start;
@@ -13,8 +15,8 @@ const char *fatbin_placeholder(const void *start, size_t size)
 		return "the file is empty";
 	while (zeros < size && !bytes[zeros])
 		zeros++;
-	if (zeros == size)
-		return "it starts with nothing but zeros, as an interrupted download or copy does";
+	if (zeros == size || zeros >= LONGEST_MAGIC)
+		return "it starts with zeros, as an interrupted download or copy does";
 	while (skipped < size && fb_is_space(bytes[skipped]))
 		skipped++;
 	memcpy(text, bytes + skipped, (size_t)fb_min(size - skipped, sizeof(text) - 1));

@@ -171,16 +171,27 @@ static size_t shared_start(const char *a, const char *b)
 	return length;
 }
 
+/* cuRAND, cuDNN and NCCL keep their names from one CUDA to the next. */
+static bool is_of_other_cuda(const struct closure *closure, const fb_member *library)
+{
+	uint32_t own = library->file ? library->file->info.runtime_version / 1000 : 0;
+
+	return closure->linker->cuda_major && own && own != closure->linker->cuda_major &&
+	       closure->program->api.origin == FATBIN_ORIGIN_FOUND;
+}
+
 static fb_status try_path(const char *path, enum fb_place place, void *context, bool *taken,
 			  struct fatbin_error *error)
 {
 	struct closure *closure = context;
 	const fatbin_set *set = closure->linker->set;
+	bool is_borrowed = place != FB_PLACE_OWN || closure->current->member->api.from_this_machine;
 	struct sighting *sighting;
 	fb_member *library;
 
 	FB_TRY(look_at(closure->linker, path, &sighting, error));
-	*taken = sighting && fb_can_link(closure->program, sighting->member);
+	*taken = sighting && fb_can_link(closure->program, sighting->member) &&
+		 !(is_borrowed && is_of_other_cuda(closure, sighting->member));
 	if (!*taken)
 		return FATBIN_OK;
 	library = sighting->member;
@@ -196,8 +207,7 @@ static fb_status try_path(const char *path, enum fb_place place, void *context, 
 	} else if (!library->api.needed_by) {
 		library->is_hidden = excludes(set, library->api.path,
 					      shared_start(closure->program->key, library->key));
-		library->api.from_this_machine =
-			place != FB_PLACE_OWN || closure->current->member->api.from_this_machine;
+		library->api.from_this_machine = is_borrowed;
 	}
 	/* What Windows' own DLLs need is not followed. */
 	if (!library->file || library->last_visit == set->visits ||

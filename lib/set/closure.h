@@ -11,6 +11,8 @@ struct fb_linker {
 	struct fb_loader loader;
 	struct fb_map looked_at; /* from a path to the file there */
 	struct fb_map missing;	 /* from a library's name to its member */
+	uint32_t
+		cuda_major; /* if set, trees borrow only libraries of this CUDA from this machine */
 	struct fb_pool pool;
 };
 

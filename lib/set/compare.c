@@ -159,12 +159,26 @@ static bool has_new_code(const struct comparison *comparison)
 	return false;
 }
 
+/* A file that served the GPU and has no successor, or NULL. */
+static const fb_member *find_departed(const struct comparison *comparison)
+{
+	const struct fb_weighing *before = &comparison->before;
+
+	for (size_t i = 0; before->set != comparison->after.set && i < before->set->members.count;
+	     i++)
+		if (!comparison->is_paired[i] && before->standings[i].counts &&
+		    fb_loads(before->standings[i].verdict))
+			return before->set->members.items[i];
+	return NULL;
+}
+
 static fb_status find_losses(const struct comparison *comparison, fatbin_loss_visitor *visit,
 			     void *context, bool *any, struct fatbin_error *error)
 {
 	const struct fb_sequence *members = &comparison->after.set->members;
 	bool is_strict = comparison->after.options.flags & FATBIN_CHECK_STRICT;
 	bool may_have_moved = has_new_code(comparison);
+	const fb_member *departed = find_departed(comparison);
 
 	for (size_t i = 0; i < members->count; i++) {
 		const fb_member *old = comparison->predecessors[i];
@@ -173,6 +187,9 @@ static fb_status find_losses(const struct comparison *comparison, fatbin_loss_vi
 		enum fatbin_verdict before;
 		bool is_lost;
 
+		/* Being narrow is no excuse for what may be an old file under a new name. */
+		if (!old && new->evidence == FB_EVIDENCE_NARROW && fb_blocks(after))
+			old = departed;
 		if (!old || !fb_has_code(old) || (old->api.need == FATBIN_NEED_DATA && !is_strict))
 			continue;
 		before = fb_standing_of(&comparison->before, old)->verdict;
@@ -216,6 +233,22 @@ static bool has_more_to_compile(const struct comparison *comparison)
 	return false;
 }
 
+/* A module that never had an image loses nothing when the core beside it gets as narrow. */
+static bool fails_only_where_excused(const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->after.set->members.count; i++) {
+		const struct fb_standing *after = &comparison->after.standings[i];
+		const fb_member *old = comparison->predecessors[i];
+
+		if (after->counts && after->verdict == comparison->after.verdict &&
+		    (!old || fb_standing_of(&comparison->before, old)->counts ||
+		     !fb_standing_of(&comparison->before, old)->lacks_image ||
+		     fb_member_at(&comparison->after.set->members, i)->has_importer))
+			return false;
+	}
+	return fb_blocks(comparison->after.verdict);
+}
+
 /* With a file that cannot be read, nothing is known to be gained. */
 static bool is_whole(const fatbin_set *set)
 {
@@ -244,7 +277,7 @@ enum fatbin_status fatbin_set_compare(const fatbin_set *before, const fatbin_set
 		status = pair_files(&comparison, error);
 	if (!status)
 		status = find_losses(&comparison, visit, context, &is_lost, error);
-	if (!status && (is_lost || is_whole(before)))
+	if (!status && (is_lost || (is_whole(before) && !fails_only_where_excused(&comparison))))
 		*change = is_lost ? FATBIN_CHANGE_LOST
 				  : change_of(comparison.before.verdict, comparison.after.verdict);
 	if (!status && !*change && has_more_to_compile(&comparison))

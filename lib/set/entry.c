@@ -12,7 +12,10 @@ enum fb_member_kind fb_kind_at(const char *path)
 		return FB_MEMBER_LISTING;
 	if (fb_is_one_of(name, strlen(name), "os-release pyvenv.cfg "))
 		return FB_MEMBER_MARK;
-	return fb_has_ending(name, ".cu") ? FB_MEMBER_SOURCE : FB_MEMBER_FILE;
+	if (fb_has_ending(name, ".cu") ||
+	    (fb_has_ending(name, ".bc") && fb_after(name, "libdevice")))
+		return FB_MEMBER_SOURCE;
+	return FB_MEMBER_FILE;
 }
 
 static bool is_named_like_library(const char *name)

@@ -80,9 +80,8 @@ static enum fatbin_nature nature_of(const struct fb_scope *scope, const struct s
 		return FATBIN_NATURE_ROCM;
 	if ((says_cpu || signs->cpu_library) && !signs->uses_cuda && !signs->is_notable)
 		return FATBIN_NATURE_CPU_ONLY;
-	return signs->compiles || (scope->has_cuda_sources && !signs->uses_cuda)
-		       ? FATBIN_NATURE_COMPILES
-		       : FATBIN_NATURE_HOST;
+	return signs->compiles || scope->has_cuda_sources ? FATBIN_NATURE_COMPILES
+							  : FATBIN_NATURE_HOST;
 }
 
 /* An archive's members have nothing but CUDA libraries among those that were not found. */

@@ -2,6 +2,7 @@
 #include "set/needs.h"
 
 #include "catalog/parts.h"
+#include "set/variants.h"
 
 static fb_status add_optional(fatbin_set *set, fb_member *member, enum fb_evidence evidence,
 			      struct fatbin_error *error)
@@ -19,10 +20,9 @@ static bool is_guarded(const fb_member *member)
 {
 	return member->api.origin != FATBIN_ORIGIN_NAMED && fb_has_code(member) &&
 	       !member->evidence &&
-	       (fb_optional_library(fb_path_name(member->api.path)) || fb_is_guarded(member->file));
+	       (fb_known_part(fb_path_name(member->api.path)) || fb_is_guarded(member->file));
 }
 
-/* By itself, such a library is the product. */
 static fb_status mark_guarded(fatbin_set *set, struct fatbin_error *error)
 {
 	bool has_other_code = false;
@@ -32,10 +32,14 @@ static fb_status mark_guarded(fatbin_set *set, struct fatbin_error *error)
 
 		has_other_code |= fb_has_code(member) && !member->evidence && !is_guarded(member);
 	}
-	for (size_t i = 0; has_other_code && i < set->members.count; i++)
-		if (is_guarded(set->members.items[i]))
-			FB_TRY(add_optional(set, set->members.items[i], FB_EVIDENCE_GUARDED,
-					    error));
+	for (size_t i = 0; i < set->members.count; i++) {
+		fb_member *member = set->members.items[i];
+		const struct fb_known_part *known =
+			is_guarded(member) ? fb_known_part(fb_path_name(member->api.path)) : NULL;
+
+		if (has_other_code ? is_guarded(member) : known && !known->can_be_the_product)
+			FB_TRY(add_optional(set, member, FB_EVIDENCE_GUARDED, error));
+	}
 	return FATBIN_OK;
 }
 
@@ -57,50 +61,31 @@ static void mark_imported(const fatbin_set *set)
 	}
 }
 
-/* Lists what a member links, and so on, as far as the present visit has not been there. */
-static fb_status collect_links(const fatbin_set *set, fb_member *start, struct fb_sequence *reached,
-			       struct fatbin_error *error)
-{
-	const fb_member *member = start;
-
-	start->last_visit = set->visits;
-	for (size_t next = reached->count; member;
-	     member = next < reached->count ? reached->items[next++] : NULL) {
-		for (size_t i = 0; i < member->links.count; i++) {
-			fb_member *library = member->links.items[i];
-
-			if (library->last_visit == set->visits ||
-			    library->evidence == FB_EVIDENCE_GUARDED)
-				continue;
-			library->last_visit = set->visits;
-			FB_TRY(fb_append(reached, library, error));
-		}
-	}
-	return FATBIN_OK;
-}
-
-/* A package's binding to a library that is not installed is an extra, as ONNX Runtime's TensorRT.
+/* A package's binding to an add-on that is not installed is an extra, as ONNX Runtime's TensorRT.
  */
 static fb_status mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequence *reached,
 				  struct fatbin_error *error)
 {
-	bool lacks_library = false;
+	struct fb_variant variant = { 0 };
+	bool lacks_add_on = false;
 
 	if (member->api.origin != FATBIN_ORIGIN_FOUND || !member->scope->api.name ||
-	    member->evidence || member->has_importer || !member->links.count || fb_has_code(member))
+	    !member->file || member->evidence || member->has_importer || fb_has_code(member))
 		return FATBIN_OK;
-	set->visits++;
-	reached->count = 0;
-	FB_TRY(collect_links(set, member, reached, error));
+	FB_TRY(fb_list_links(set, member, reached, error));
 	for (size_t i = 0; i < reached->count; i++) {
 		const fb_member *library = reached->items[i];
 
 		if (fb_has_code(library) && library->scope == member->scope)
 			return FATBIN_OK;
-		lacks_library |= library->api.missing != 0;
+		lacks_add_on |= library->api.missing && fb_is_add_on(library->api.path);
 	}
-	return lacks_library ? add_optional(set, member, FB_EVIDENCE_HOST_MODULE, error)
-			     : FATBIN_OK;
+	if (lacks_add_on)
+		return add_optional(set, member, FB_EVIDENCE_HOST_MODULE, error);
+	if (member->file->info.runtime)
+		FB_TRY(fb_read_variant(fb_inner_path(member), false, &set->pool, &variant, error));
+	return variant.names_gpu ? add_optional(set, member, FB_EVIDENCE_HOST_FOR_ITS_GPUS, error)
+				 : FATBIN_OK;
 }
 
 /* Whatever the core links is core, however narrow it is. */
@@ -114,7 +99,7 @@ static fb_status spread_core(fatbin_set *set, struct fb_sequence *reached,
 
 		if (!member->evidence && !member->has_importer) {
 			FB_TRY(fb_append(reached, member, error));
-			FB_TRY(collect_links(set, member, reached, error));
+			FB_TRY(fb_collect_links(set, member, reached, error));
 		}
 	}
 	for (size_t i = 0; i < reached->count; i++) {
@@ -130,9 +115,7 @@ static fb_status spread_core(fatbin_set *set, struct fb_sequence *reached,
 static fb_status spread_need(fatbin_set *set, fb_member *head, struct fb_sequence *reached,
 			     struct fatbin_error *error)
 {
-	set->visits++;
-	reached->count = 0;
-	FB_TRY(collect_links(set, head, reached, error));
+	FB_TRY(fb_list_links(set, head, reached, error));
 	for (size_t i = 0; i < reached->count; i++) {
 		fb_member *library = reached->items[i];
 

@@ -13,6 +13,12 @@ fb_status fb_find_parts(fatbin_set *set, const struct fb_scope *scope, struct fa
 /* loaded.c: narrows alternatives to those that the environment's CUDA version selects. */
 fb_status fb_tell_alternatives(fatbin_set *set, struct fatbin_error *error);
 
+/* reach.c: the first appends what the present visit has not met, and the second starts anew. */
+fb_status fb_collect_links(const fatbin_set *set, fb_member *start, struct fb_sequence *reached,
+			   struct fatbin_error *error);
+fb_status fb_list_links(fatbin_set *set, fb_member *start, struct fb_sequence *reached,
+			struct fatbin_error *error);
+
 static inline void fb_give_need(fb_member *member, enum fatbin_need need, enum fb_evidence evidence,
 				const fb_member *about)
 {

@@ -11,23 +11,57 @@ struct candidate {
 	bool names_gpu;
 	bool is_specific; /* all of it is for 'a' or 'f' targets */
 	bool is_bare;
+	bool is_nvidias;
+	fb_cc_set served;
+	uint64_t bytes;
+	struct fb_sequence carriers; /* by head: the file that holds its code */
 	struct candidate *next_of_family;
 };
 
 struct finder {
 	struct fb_sequence candidates;
+	struct fb_sequence reached;
 	struct fb_map by_name;
 	struct fb_map by_family;
 	struct fb_pool pool;
 };
 
-static bool leads_to_code(const fb_member *member)
+static bool is_nvidias(const fb_member *member)
 {
-	for (size_t i = 0; i < member->links.count; i++)
-		if (fb_has_code(member->links.items[i]) &&
-		    fb_member_at(&member->links, i)->scope == member->scope)
-			return true;
-	return fb_has_code(member);
+	return fatbin_file_maker(member->file) == FATBIN_MAKER_NVIDIA;
+}
+
+static uint64_t code_bytes_of(const fatbin_file *file)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < file->containers.count; i++)
+		bytes += fb_container_at(file, i)->api.size;
+	return bytes;
+}
+
+static bool carries_more(const fb_member *a, const fb_member *b)
+{
+	return is_nvidias(a) != is_nvidias(b) ? is_nvidias(b)
+					      : a->file->info.size > b->file->info.size;
+}
+
+/* A file without code of its own stands for the main library of its scope that it links. */
+static fb_status find_carrier(fatbin_set *set, fb_member *head, struct fb_sequence *reached,
+			      fb_member **carrier, struct fatbin_error *error)
+{
+	*carrier = fb_has_code(head) ? head : NULL;
+	if (*carrier)
+		return FATBIN_OK;
+	FB_TRY(fb_list_links(set, head, reached, error));
+	for (size_t i = 0; i < reached->count; i++) {
+		fb_member *library = reached->items[i];
+
+		if (fb_has_code(library) && library->scope == head->scope &&
+		    (!*carrier || carries_more(library, *carrier)))
+			*carrier = library;
+	}
+	return FATBIN_OK;
 }
 
 static bool is_specific(const fb_member *member)
@@ -58,7 +92,8 @@ static struct candidate *find_relatives(const struct finder *finder, const fb_me
 	return NULL;
 }
 
-static fb_status add_head(struct finder *finder, fb_member *member, struct fatbin_error *error)
+static fb_status add_head(struct finder *finder, fb_member *member, fb_member *carrier,
+			  struct fatbin_error *error)
 {
 	struct candidate *candidate;
 	enum fb_evidence evidence;
@@ -90,57 +125,54 @@ static fb_status add_head(struct finder *finder, fb_member *member, struct fatbi
 	candidate->is_specific &= is_specific(member);
 	candidate->is_bare &= fb_is_bare(member);
 	member->is_eligible = true;
+	FB_TRY(fb_append(&candidate->carriers, carrier, error));
 	return fb_append(&candidate->part.heads, member, error);
 }
 
-/* Adds the architectures on which a file has code, with the newest driver, and its size. */
-static fb_status measure_file(const fatbin_file *file, struct fb_part *part,
-			      struct fatbin_error *error)
+/* Finds the architectures on which a file has code, with the newest driver. */
+static fb_status measure_file(fb_member *member, struct fatbin_error *error)
 {
 	const struct fb_architecture *architecture;
 	struct fb_judgement judgement;
 	struct fb_question question;
-	struct fatbin_error cause;
-	uint64_t bytes = 0;
 
-	FB_TRY(fb_ask_of_file(file, NULL, &question, error));
+	FB_TRY(fb_ask_of_file(member->file, NULL, &question, error));
 	question.driver = FB_NEWEST_DRIVER;
 	question.driver_sees_it = true;
 	question.jit = FATBIN_JIT_AUTO;
-	for (size_t i = 0; i < 64 && (architecture = fb_architecture_at(i)); i++) {
+	for (size_t i = 0; (architecture = fb_architecture_at(i)); i++) {
 		fb_status status;
 
 		if (architecture->board != FB_BOARD_ORDINARY)
 			continue;
 		question.cc = architecture->cc;
-		status = fb_judge(&question, &judgement, &cause);
+		status = fb_judge(&question, &judgement, NULL);
 		if (status == FATBIN_ERROR_MEMORY)
 			return fb_no_memory(error);
 		if (status || fb_loads(judgement.verdict))
-			part->served |= (uint64_t)1 << i;
+			member->served |= fb_cc_set_of(architecture->cc);
 	}
-	for (size_t i = 0; i < file->containers.count; i++)
-		bytes += fb_container_at(file, i)->api.size;
-	part->bytes = bytes > part->bytes ? bytes : part->bytes;
 	return FATBIN_OK;
 }
 
-/* A file without code of its own stands for the libraries of its scope that it links. */
-static fb_status measure(struct fb_part *part, struct fatbin_error *error)
+static fb_status measure(struct candidate *candidate, struct fatbin_error *error)
 {
-	for (size_t i = 0; i < part->heads.count; i++) {
-		const fb_member *head = part->heads.items[i];
+	for (size_t i = 0; i < candidate->carriers.count; i++) {
+		fb_member *carrier = candidate->carriers.items[i];
+		uint64_t bytes = code_bytes_of(carrier->file);
 
-		if (fb_has_code(head))
-			FB_TRY(measure_file(head->file, part, error));
-		for (size_t k = 0; !fb_has_code(head) && k < head->links.count; k++) {
-			const fb_member *library = head->links.items[k];
-
-			if (fb_has_code(library) && library->scope == head->scope)
-				FB_TRY(measure_file(library->file, part, error));
-		}
+		if (!carrier->served)
+			FB_TRY(measure_file(carrier, error));
+		candidate->served |= carrier->served;
+		candidate->bytes = bytes > candidate->bytes ? bytes : candidate->bytes;
 	}
+	candidate->is_nvidias = is_nvidias(candidate->carriers.items[0]);
 	return FATBIN_OK;
+}
+
+static bool serve_alike(const struct candidate *a, const struct candidate *b)
+{
+	return a->served == b->served && a->is_nvidias == b->is_nvidias;
 }
 
 /* Keeps the largest candidate for each set of architectures, of which there are few. */
@@ -148,18 +180,17 @@ static fb_status find_broadest(const struct fb_sequence *candidates, struct fb_s
 			       struct fatbin_error *error)
 {
 	for (size_t i = 0; i < candidates->count; i++) {
-		struct fb_part *part = candidates->items[i];
+		struct candidate *candidate = candidates->items[i];
 		size_t k = 0;
 
-		FB_TRY(measure(part, error));
-		while (k < broadest->count &&
-		       ((struct fb_part *)broadest->items[k])->served != part->served)
+		FB_TRY(measure(candidate, error));
+		while (k < broadest->count && !serve_alike(broadest->items[k], candidate))
 			k++;
 		if (k < broadest->count &&
-		    ((struct fb_part *)broadest->items[k])->bytes < part->bytes)
-			broadest->items[k] = part;
+		    ((struct candidate *)broadest->items[k])->bytes < candidate->bytes)
+			broadest->items[k] = candidate;
 		else if (k == broadest->count && k < MAX_FAMILY_COMPARED)
-			FB_TRY(fb_append(broadest, part, error));
+			FB_TRY(fb_append(broadest, candidate, error));
 	}
 	return FATBIN_OK;
 }
@@ -178,16 +209,17 @@ static void weigh_narrowness(struct candidate *candidate, const struct fb_sequen
 	if (!is_deliberate && !fb_has_code(part->heads.items[0]))
 		return;
 	for (size_t i = 0; i < broadest->count; i++) {
-		const struct fb_part *other = broadest->items[i];
-		bool is_core = !(part->served & ~other->served) &&
-			       other->bytes >= part->bytes / SMALLEST_CORE;
+		const struct candidate *other = broadest->items[i];
+		bool is_core = !(candidate->served & ~other->served) &&
+			       other->bytes >= candidate->bytes / SMALLEST_CORE;
 
-		if (!(other->served & ~part->served) || !(is_core || is_deliberate) ||
-		    other->bytes < largest)
+		/* A library of NVIDIA's that a package bundles is not what the package is for. */
+		if (!(other->served & ~candidate->served) || !(is_core || is_deliberate) ||
+		    other->bytes < largest || (other->is_nvidias && !candidate->is_nvidias))
 			continue;
 		largest = other->bytes;
 		part->evidence = is_deliberate ? FB_EVIDENCE_FOR_ITS_GPUS : FB_EVIDENCE_NARROW;
-		part->about = other->heads.items[0];
+		part->about = other->carriers.items[0];
 	}
 }
 
@@ -211,23 +243,28 @@ static fb_status keep_part(fatbin_set *set, struct fb_part *part, struct fatbin_
 static fb_status find(struct finder *finder, fatbin_set *set, const struct fb_scope *scope,
 		      struct fb_sequence *broadest, struct fatbin_error *error)
 {
-	for (size_t i = 0; i < scope->members.count; i++) {
+	bool has_code = false;
+
+	for (size_t i = 0; i < scope->members.count; i++)
+		has_code |= fb_has_code(scope->members.items[i]);
+	for (size_t i = 0; has_code && i < scope->members.count; i++) {
 		fb_member *member = scope->members.items[i];
 		bool was_met = member->api.origin == FATBIN_ORIGIN_FOUND ||
 			       member->api.origin == FATBIN_ORIGIN_LOADED;
+		fb_member *carrier = NULL;
 
-		if (was_met && member->file && !member->evidence && !member->has_importer &&
-		    leads_to_code(member))
-			FB_TRY(add_head(finder, member, error));
+		if (was_met && member->file && !member->evidence && !member->has_importer)
+			FB_TRY(find_carrier(set, member, &finder->reached, &carrier, error));
+		if (carrier)
+			FB_TRY(add_head(finder, member, carrier, error));
 	}
 	/* Outside a package nothing says that files belong together, so each stands for itself. */
 	if (scope->api.name && finder->candidates.count > 1)
 		FB_TRY(find_broadest(&finder->candidates, broadest, error));
-	for (size_t i = 0; i < finder->candidates.count; i++) {
-		if (scope->api.name)
-			weigh_narrowness(finder->candidates.items[i], broadest);
+	for (size_t i = 0; scope->api.name && i < finder->candidates.count; i++)
+		weigh_narrowness(finder->candidates.items[i], broadest);
+	for (size_t i = 0; i < finder->candidates.count; i++)
 		FB_TRY(keep_part(set, finder->candidates.items[i], error));
-	}
 	return FATBIN_OK;
 }
 
@@ -237,8 +274,13 @@ fb_status fb_find_parts(fatbin_set *set, const struct fb_scope *scope, struct fa
 	struct finder finder = { 0 };
 	fb_status status = find(&finder, set, scope, &broadest, error);
 
-	for (size_t i = 0; i < finder.candidates.count; i++)
-		fb_sequence_free(&((struct fb_part *)finder.candidates.items[i])->heads);
+	for (size_t i = 0; i < finder.candidates.count; i++) {
+		struct candidate *candidate = finder.candidates.items[i];
+
+		fb_sequence_free(&candidate->part.heads);
+		fb_sequence_free(&candidate->carriers);
+	}
+	fb_sequence_free(&finder.reached);
 	fb_sequence_free(&broadest);
 	fb_sequence_free(&finder.candidates);
 	fb_map_free(&finder.by_name);

@@ -30,7 +30,7 @@ struct fb_scope {
 
 enum fb_member_kind {
 	FB_MEMBER_FILE,	   /* the only kind that the public list has */
-	FB_MEMBER_SOURCE,  /* CUDA C++ */
+	FB_MEMBER_SOURCE,  /* CUDA C++, or the library that LLVM compiles kernels with */
 	FB_MEMBER_LISTING, /* see find/installed.h */
 	FB_MEMBER_MARK,	   /* its name shows what its root is */
 };
@@ -45,12 +45,13 @@ enum fb_evidence {
 	FB_EVIDENCE_DRIVER_PART,
 	FB_EVIDENCE_NAMED_VARIANT, /* about is a sibling, as for the next */
 	FB_EVIDENCE_SAME_EXPORTS,
-	FB_EVIDENCE_NARROW,	      /* about is the broad one, as for the next */
-	FB_EVIDENCE_FOR_ITS_GPUS,     /* its name or its targets say which GPUs it is for */
-	FB_EVIDENCE_CHOSEN_BY_TABLE,  /* a bare image for 'a' or 'f' targets in a package */
-	FB_EVIDENCE_GUARDED,	      /* the catalog says so */
-	FB_EVIDENCE_HOST_MODULE,      /* no device code, and a CUDA library of it is missing */
-	FB_EVIDENCE_FOLLOWS_IMPORTER, /* about is the one that links it */
+	FB_EVIDENCE_NARROW,	       /* about is the broad one, as for the next */
+	FB_EVIDENCE_FOR_ITS_GPUS,      /* its name or its targets say which GPUs it is for */
+	FB_EVIDENCE_CHOSEN_BY_TABLE,   /* a bare image for 'a' or 'f' targets in a package */
+	FB_EVIDENCE_GUARDED,	       /* the catalog says so */
+	FB_EVIDENCE_HOST_MODULE,       /* no device code, and an add-on that it links is missing */
+	FB_EVIDENCE_HOST_FOR_ITS_GPUS, /* no device code, and its path names GPUs */
+	FB_EVIDENCE_FOLLOWS_IMPORTER,  /* about is the one that links it */
 };
 
 struct fatbin_entry {
@@ -79,6 +80,7 @@ struct fatbin_entry {
 
 	enum fb_evidence evidence;
 	const struct fatbin_entry *about;
+	fb_cc_set served;	      /* once that has been measured */
 	bool has_importer;	      /* in its own scope */
 	bool is_core;		      /* it is known to be, and is not merely taken to be */
 	bool is_eligible;	      /* among alternatives: it may be the one that is loaded */
@@ -94,8 +96,6 @@ struct fb_part {
 	bool is_told;		   /* the environment shows which of them is loaded */
 	enum fb_evidence evidence; /* that it is optional */
 	const fb_member *about;
-	uint64_t served; /* a bit for each architecture */
-	uint64_t bytes;
 };
 
 struct fb_input {
@@ -136,6 +136,12 @@ static inline fb_member *fb_member_at(const struct fb_sequence *members, size_t 
 static inline bool fb_has_code(const fb_member *member)
 {
 	return member->file && fatbin_targets_get(member->file->info.targets, 0);
+}
+
+static inline bool fb_is_host_extra(const fb_member *member)
+{
+	return member->evidence == FB_EVIDENCE_HOST_MODULE ||
+	       member->evidence == FB_EVIDENCE_HOST_FOR_ITS_GPUS;
 }
 
 /* entry.c */

@@ -83,6 +83,7 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 	if (status == FATBIN_ERROR_MEMORY)
 		return fb_no_memory(error);
 	standing->verdict = status ? FATBIN_VERDICT_UNKNOWN : judgement.verdict;
+	standing->misses_image = !status && judgement.causes & IMAGE_CAUSES;
 	standing->lacks_image =
 		!status && judgement.causes && !(judgement.causes & ~(IMAGE_CAUSES | FB_DOUBTS));
 	return FATBIN_OK;
@@ -92,22 +93,24 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 static struct fb_standing stand_together(const struct fb_weighing *weighing, const fb_member *head)
 {
 	struct fb_standing together = *fb_standing_of(weighing, head);
-	bool has_no_image = together.lacks_image;
+	bool has_no_image =
+		together.lacks_image || (fb_is_host_extra(head) && fb_blocks(together.verdict));
 	bool has_other_fault = false;
 
 	for (size_t i = 0; i <= head->followers.count; i++) {
 		const fb_member *member = i ? head->followers.items[i - 1] : head;
 		const struct fb_standing *own = fb_standing_of(weighing, member);
 		bool is_extra = member->api.missing && head->api.need == FATBIN_NEED_OPTIONAL &&
-				(head->evidence == FB_EVIDENCE_HOST_MODULE || has_no_image);
+				(fb_is_host_extra(head) || has_no_image);
 
 		together.verdict = fatbin_verdict_worse(together.verdict, own->verdict);
 		together.lacks_image |= own->lacks_image || is_extra;
+		together.misses_image |= own->misses_image;
 		has_other_fault |= !own->lacks_image && !is_extra && !fb_loads(own->verdict) &&
 				   own->verdict != FATBIN_VERDICT_NONE;
 	}
 	/* A module without an image is never loaded, so nothing else about it matters. */
-	together.lacks_image &= !has_other_fault || has_no_image;
+	together.lacks_image = has_no_image || (together.lacks_image && !has_other_fault);
 	return together;
 }
 
@@ -116,11 +119,11 @@ static unsigned rank_of(struct fb_standing standing)
 {
 	static const unsigned ranks[] = {
 		[FATBIN_VERDICT_NATIVE] = 0,  [FATBIN_VERDICT_JIT] = 1,
-		[FATBIN_VERDICT_NONE] = 2,    [FATBIN_VERDICT_UNKNOWN] = 3,
-		[FATBIN_VERDICT_PARTIAL] = 4, [FATBIN_VERDICT_FAILS] = 5,
+		[FATBIN_VERDICT_UNKNOWN] = 2, [FATBIN_VERDICT_PARTIAL] = 3,
+		[FATBIN_VERDICT_FAILS] = 4,   [FATBIN_VERDICT_NONE] = 5,
 	};
 
-	return 2 * ranks[standing.verdict] + standing.lacks_image;
+	return 2 * ranks[standing.verdict] + standing.misses_image;
 }
 
 static const fb_member *choose(const struct fb_weighing *weighing, const struct fb_part *part)

@@ -8,7 +8,8 @@
 /* How one member fares. */
 struct fb_standing {
 	enum fatbin_verdict verdict;
-	bool lacks_image; /* that is all that keeps it from loading */
+	bool lacks_image;  /* that is all that keeps it from loading */
+	bool misses_image; /* that is one of the things */
 	bool counts;
 	bool is_excused; /* it would count, were it not optional */
 };

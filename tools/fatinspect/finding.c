@@ -73,7 +73,7 @@ static fatbin_entry *make_entry(const fatbin_set *set, struct fatbin_entry_optio
 static fatbin_entry *take_binary(struct finder *finder, const struct member *member)
 {
 	struct fatbin_open_options options = { .size = sizeof(options),
-					       .name = member->path,
+					       .name = strrchr(member->path, '!') + 1,
 					       .sweep = finder->flags & FATBIN_CHECK_DEEP
 								? FATBIN_SWEEP_ALWAYS
 								: FATBIN_SWEEP_IF_CUDA };
@@ -97,10 +97,6 @@ static fatbin_entry *take_binary(struct finder *finder, const struct member *mem
 
 static enum fatbin_want want_of(const struct finder *finder, const struct member *member)
 {
-	/* A thin archive has no bytes of its own, and its names must not lead out of the package.
-	 */
-	if (member->head_size >= 7 && memcmp(member->head, "!<thin>", 7) == 0)
-		return FATBIN_WANT_NOTHING;
 	return fatbin_set_wants(finder->set, member->path, member->head, member->head_size);
 }
 
