@@ -2,6 +2,11 @@
 
 #define MAX_LIBRARIES 10000
 
+/* Offsets in an ELF header. */
+#define ELF_CLASS 4
+#define ELF_DATA 5
+#define ELF_MACHINE 18
+
 struct node {
 	struct fb_importer importer;
 	fb_member *member;
@@ -171,6 +176,24 @@ static size_t shared_start(const char *a, const char *b)
 	return length;
 }
 
+/* The loader goes by the header, so it passes over a damaged library for another machine too. */
+static bool is_foreign_elf(const fb_member *library, const struct fatbin_info *wanted)
+{
+	uint8_t head[FATBIN_IDENTIFY_SIZE];
+	struct fb_disk_status status;
+	size_t size = 0;
+	bool is_big_endian;
+
+	if (library->file || wanted->format != FATBIN_FORMAT_ELF ||
+	    fb_disk_read_head(library->open_path, head, &size, &status, NULL) ||
+	    size < ELF_MACHINE + 2 || fatbin_identify(head, size) != FATBIN_FORMAT_ELF)
+		return false;
+	is_big_endian = head[ELF_DATA] == 2;
+	return 32U * head[ELF_CLASS] != wanted->bits ||
+	       (head[ELF_MACHINE + is_big_endian] | (uint32_t)head[ELF_MACHINE + !is_big_endian]
+							    << 8) != wanted->machine;
+}
+
 /* cuRAND, cuDNN and NCCL keep their names from one CUDA to the next. */
 static bool is_of_other_cuda(const struct closure *closure, const fb_member *library)
 {
@@ -191,6 +214,7 @@ static fb_status try_path(const char *path, enum fb_place place, void *context, 
 
 	FB_TRY(look_at(closure->linker, path, &sighting, error));
 	*taken = sighting && fb_can_link(closure->program, sighting->member) &&
+		 !is_foreign_elf(sighting->member, &closure->program->file->info) &&
 		 !(is_borrowed && is_of_other_cuda(closure, sighting->member));
 	if (!*taken)
 		return FATBIN_OK;

@@ -83,10 +83,15 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 	if (status == FATBIN_ERROR_MEMORY)
 		return fb_no_memory(error);
 	standing->verdict = status ? FATBIN_VERDICT_UNKNOWN : judgement.verdict;
-	standing->misses_image = !status && judgement.causes & IMAGE_CAUSES;
 	standing->lacks_image =
 		!status && judgement.causes && !(judgement.causes & ~(IMAGE_CAUSES | FB_DOUBTS));
-	return FATBIN_OK;
+	if (member->api.need != FATBIN_NEED_ALTERNATIVE || !fb_blocks(standing->verdict))
+		return FATBIN_OK;
+	question.driver = FB_NEWEST_DRIVER;
+	question.driver_sees_it = true;
+	status = fb_judge(&question, &judgement, NULL);
+	standing->misses_image = !status && judgement.causes & IMAGE_CAUSES;
+	return status == FATBIN_ERROR_MEMORY ? fb_no_memory(error) : FATBIN_OK;
 }
 
 /* How a file fares together with the libraries that count only if it does. */

@@ -9,7 +9,7 @@
 struct fb_standing {
 	enum fatbin_verdict verdict;
 	bool lacks_image;  /* that is all that keeps it from loading */
-	bool misses_image; /* that is one of the things */
+	bool misses_image; /* of an alternative: no driver would give it an image */
 	bool counts;
 	bool is_excused; /* it would count, were it not optional */
 };

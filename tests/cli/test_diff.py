@@ -3,6 +3,8 @@
 import pytest
 from binaries import PTX, container, elf, fixture, image, ptx, with_unknown_kind, write
 from packages import zipped
+from products import OLD_PTX, wheel
+from runner import portable
 
 CHANGES = ("gained", "lost", "to_jit", "to_native", "uncertain")
 GPUS = "--gpu=8.0,8.6,9.0,12.0"
@@ -76,3 +78,46 @@ def test_losing_the_rest_of_a_gpu_is_a_loss(tool):
 def test_nothing_is_gained_over_a_release_that_cannot_be_read(tool):
     report = tool.json("--diff=absent.so", write("new.so", elf("sm90")))
     assert (report["diff"]["gained"], report.status) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("acme-1.0/libacme.so.1.0", "acme-1.1/libacme.so.1.1"),
+        ("acme.libs/libacme-1a2b3c4d.so.1", "acme.libs/libacme-9f8e7d6c.so.1"),
+        ("lib/libacme.so", "lib64/libacme.so"),
+    ],
+)
+def test_versions_and_hashes_do_not_hide_a_pair(tool, old, new):
+    write(f"old/{old}", elf("sm80-sm90-ptx90"))
+    write(f"new/{new}", elf("sm90"))
+    for side in ("old", "new"):
+        write(f"{side}/libother.so", elf("sm90"))
+    report = tool.json("--gpu=8.0,9.0", "--diff=old", "new")
+    (lost,) = report["diff"]["lost_files"]
+    assert (portable(lost["new"]), lost["gpus"], report.status) == (f"new/{new}", ["8.0"], 1)
+    assert new.rpartition("/")[2] in tool.run("--gpu=8.0", "--diff=old", "new").out
+
+
+def test_a_plug_in_that_became_cpu_only_is_a_loss(tool):
+    for side, units in (("old", ["sm80"]), ("new", [])):
+        write(f"{side}/core.so", elf("sm80"))
+        write(f"{side}/plugin.so", elf(*units))
+    assert tool.json("--gpu=8.0", "--diff=old", "new")["diff"]["lost"] == ["8.0"]
+
+
+def test_a_loss_in_an_optional_part_counts_and_a_new_one_does_not(tool):
+    core = {"kit/_core.so": elf("sm80-sm90-ptx90")}
+    first = wheel(core, version="1")
+    second = wheel({**core, "kit/_fast.so": elf("sm80")}, version="2")
+    third = wheel({**core, "kit/_fast.so": elf("sm86")}, version="3")
+    assert tool.run("--diff", first, second).status == 0
+    assert tool.json("--diff", second, third)["diff"]["lost"] == ["8.0"]
+
+
+def test_a_raised_floor_for_the_driver_fails_on_that_driver(tool):
+    old = write("old.so", elf(OLD_PTX, needs=("libcudart.so.12",)))
+    new = write("new.so", elf(OLD_PTX, needs=("libcudart.so.13",)))
+    assert tool.run("--diff", old, new).status == 0
+    report = tool.json("--driver=550", "--diff", old, new)
+    assert (report["diff"]["lost"], report.status) == (["8.0", "8.6", "8.9", "9.0"], 1)

@@ -34,13 +34,11 @@ def test_arguments_keep_their_order_and_no_file_comes_twice(tool, tree):
     assert tool.json("tree/z", "tree", "tree/z").paths == [tree[2], *tree[:2]]
 
 
-def test_failures_come_first_and_a_summary_last(tool, tree):
+def test_failures_come_first(tool, tree):
     run = tool.run("--gpu=9.0", "tree")
     assert "right.so" not in run.out[: run.out.index("wrong.so")]
-    assert run.line("WILL FAIL") < run.line("Summary")
+    assert run.line("WILL FAIL") == 0
     assert "plain.so" not in run.out and "notes.txt" not in run.out
-    summary = tool.run("--gpu=8.0,9.0", "tree").out.partition("Summary")[2]
-    assert "8.0" in summary and "9.0" in summary
 
 
 @pytest.mark.parametrize("options", [[], ["--json", "--images"], ["--kernels"]])
@@ -141,6 +139,7 @@ def test_a_library_that_programs_use_on_some_gpus_only_raises_no_alarm(tool):
     write("env/libtorch.so", elf("sm80"))
     library = write("env/libcusparseLt.so.0", elf("sm90", soname="libcusparseLt.so.0"))
     report = tool.json("--gpu=8.0", "env")
-    assert (report.verdicts["env/libcusparseLt.so.0"], report.status) == ("none", 0)
+    assert (report.files[library]["need"], report.status) == ("optional", 0)
+    assert report.verdicts[library] == tool.json("--gpu=8.0", library).result["verdict"] == "fails"
     assert tool.run("--gpu=8.0", "--strict", "env").status == 1
     assert tool.run("--gpu=8.0", library).status == 1

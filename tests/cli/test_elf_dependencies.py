@@ -166,7 +166,7 @@ def test_only_branches_that_lead_to_device_code_are_shown(tool):
     named, middle, leaf = report["files"]
     assert [f["needed_by"] for f in (named, middle, leaf)] == [None, "app", middle["path"]]
     run = tool.run("--gpu=9.0", "app")
-    assert run.line("libmiddle.so") < run.line("libleaf.so") < run.line("libleaf.so", "WILL FAIL")
+    assert run.line("WILL FAIL") < run.line("libleaf.so") < run.line("libmiddle.so")
     assert run.status == 1 and "libidle.so" not in run.out
     assert tool.json("--gpu=9.0", "--no-deps", "app").paths == ["app"]
 

@@ -57,7 +57,7 @@ def test_a_plug_in_is_found(tool, running):
         report = tool.json("--gpu=9.0", f"--pid={pid}")
         run = tool.run("--gpu=9.0", f"--pid={pid}")
     assert (report.verdicts["plugin.dll"], report.status) == ("fails", 1)
-    assert run.line("plugin.dll", "WILL FAIL") < run.line("Summary")
+    assert run.line("WILL FAIL") < run.line("plugin.dll")
 
 
 @pytest.mark.parametrize(

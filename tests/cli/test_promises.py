@@ -26,7 +26,8 @@ def describe(schema, path, mark=""):
         schema = SCHEMA["$defs"][schema["$ref"].rpartition("/")[2]]
     types = schema["type"]
     yield f"{path}{mark} {types if isinstance(types, str) else '|'.join(types)}"
-    yield from (f"{path} = {value}" for value in schema.get("enum", []) if value is not None)
+    for choice in (schema, *schema.get("anyOf", [])):
+        yield from (f"{path} = {value}" for value in choice.get("enum", []) if value is not None)
     yield from keys(schema, path)
     for keyword, step in (("items", "[]"), ("additionalProperties", "{}")):
         if keyword in schema:

@@ -44,7 +44,9 @@ def download(requirement: str, platform: str, python: str, directory: Path) -> P
 
 def prepare(row: Row, wheels: Path, scratch: Path) -> Path:
     """The wheel itself, or a directory that holds just the row's packages."""
-    paths = [download(one, row["platform"], row["python"], wheels) for one in row["install"].split()]
+    paths = [
+        download(one, row["platform"], row["python"], wheels) for one in row["install"].split()
+    ]
     if not row["evidence"].startswith("Installed"):
         return paths[0]
     for path in paths:

@@ -1,0 +1,66 @@
+"""Remedies for a product as a whole."""
+
+import pytest
+from binaries import elf, pe, write
+from products import BROAD, answer, culprits, install_runtime, pip_install, remedies, trait, wheel
+
+RUNTIME = "libcudart.so.13"
+
+
+def test_a_program_with_its_kernels_in_a_library_needs_only_a_driver(tool):
+    write(RUNTIME, elf(soname=RUNTIME))
+    write("libkernels.so", elf(BROAD))
+    write("app", elf(needs=(RUNTIME, "libkernels.so"), rpath="$ORIGIN", program=True))
+    report = tool.json("--gpu=A100", "--driver=550", "app")
+    assert (answer(report)[0], report.devices("oldest_driver_cuda")) == ("fails", ["13.0"])
+    assert remedies(report, "kind")[:2] == ["driver", "compat"] and "580" in remedies(report)[0]
+    assert "not help" not in report.out
+    assert tool.run("--gpu=A100", "--driver=580", "app").status == 0
+
+
+@pytest.mark.parametrize(
+    "version, cuda, gpu, flavour",
+    [("2.4.1", "12", "RTX 5090", "cu128"), ("2.16.0", "13", "GTX 1080 Ti", "cu126")],
+)
+def test_pytorch_gets_a_command(tool, version, cuda, gpu, flavour):
+    library = elf("sm80", needs=(f"libcudart.so.{cuda}",))
+    path = wheel({"torch/lib/libtorch_cuda.so": library}, "torch", version)
+    report = tool.json(f"--gpu={gpu}", path)
+    (command,) = remedies(report, "command")
+    assert command.startswith("pip install") and flavour in command
+    assert "-gencode" not in " ".join(remedies(report))
+
+
+def test_the_libraries_that_came_with_pytorch_get_its_remedy(tool):
+    install_runtime("13.0.96")
+    pip_install("nvidia_cublas", "13.1", {"nvidia/cu13/lib/libcublas.so.13": elf("sm80")})
+    library = elf("sm80", needs=(RUNTIME, "libcublas.so.13"))
+    report = tool.json(
+        "--gpu=GTX 1080", pip_install("torch", "2.16.0", {"torch/lib/libtorch_cuda.so": library})
+    )
+    (command,) = remedies(report, "command")
+    assert len(culprits(report)) == 2 and "cu126" in command
+
+
+def test_another_gpu_is_named_only_if_everything_loads_there(tool):
+    tool.install_driver("A100:8.0", "H100:9.0")
+    write("app/a.so", elf("sm90"))
+    assert "other-gpu" in remedies(tool.json("app"), "kind")
+    write("app/b.so", elf("sm80"))
+    assert "other-gpu" not in remedies(tool.json("app"), "kind")
+
+
+def test_a_missing_dll_names_its_toolkit(tool):
+    report = tool.json("--gpu=GTX 760", write("app.exe", pe(imports=("cublas64_91.dll",))))
+    assert "CUDA Toolkit 9.1" in remedies(report)[0]
+
+
+@pytest.mark.posix
+def test_a_runpath_that_leads_to_the_toolkits_stub(tool):
+    write("app", elf(BROAD, needs=("libcuda.so.1",), runpath="$ORIGIN/stubs", program=True))
+    write("stubs/libcuda.so.1", trait("stub-driver.so"))
+    report = tool.json("--gpu=9.0", "app")
+    result = report.files["stubs/libcuda.so.1"]["results"][0]
+    assert (result["cause"], result["cuda_error"], report.status) == ("stub-driver", 34, 1)
+    write("stubs/libcuda.so.1", trait("working-driver.so"))
+    assert tool.run("--gpu=9.0", "app").status == 0
