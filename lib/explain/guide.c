@@ -17,6 +17,9 @@ bool fb_is_on_windows(const struct fatbin_gpu *gpu)
 	return (gpu->system ? gpu->system : fb_host_system(&arm)) == FATBIN_SYSTEM_WINDOWS;
 }
 
+/* On Windows, where the last driver of that branch has a higher number than the branch. */
+#define LAST_LEVEL_OF_KEPLER_NOTEBOOKS FB_CUDA(10, 1)
+
 static bool is_jetson(const struct fatbin_gpu *gpu)
 {
 	const struct fb_architecture *architecture = fb_architecture(gpu->cc);
@@ -49,6 +52,9 @@ static void say_drivers(struct fb_text *text, const struct fatbin_gpu *gpu, stru
 			    fb_driver_name(gpu, fb_is_on_windows(gpu), fb_release(drivers.first)));
 	if (drivers.last == FB_OPEN_END)
 		fb_text_add(text, " on");
+	else if (drivers.last == LAST_LEVEL_OF_KEPLER_NOTEBOOKS)
+		fb_text_add(text, " up to 425.31 (branch %u, CUDA %u.%u)",
+			    fb_last_branch(drivers.last), FB_DOTTED_CUDA(drivers.last));
 	else
 		fb_text_add(text, " up to branch %u (CUDA %u.%u)", fb_last_branch(drivers.last),
 			    FB_DOTTED_CUDA(drivers.last));

@@ -22,7 +22,7 @@ static bool is_named_like_library(const char *name)
 {
 	const char *version = fb_after(name, ".so.");
 
-	return fb_has_any_ending(name, ".so .dll .pyd .exe .fatbin .cubin ") ||
+	return fb_has_any_ending(name, ".so .dll .pyd .fatbin .cubin ") ||
 	       (version && !version[strspn(version, "0123456789.")]);
 }
 
@@ -30,7 +30,7 @@ static bool is_named_like_library(const char *name)
 const char *fb_damage_of(const char *path, const void *start, size_t size)
 {
 	const char *name = fb_path_name(path);
-	bool may_be_empty = fb_has_any_ending(name, ".a .lib .o .obj .ptx ");
+	bool may_be_empty = fb_has_any_ending(name, ".a .lib .o .obj .ptx .exe ");
 
 	return is_named_like_library(name) || (may_be_empty && size)
 		       ? fatbin_placeholder(start, size)
@@ -149,6 +149,7 @@ fb_status fb_open_member(const fatbin_set *set, fb_member *member, bool *format_
 			 struct fatbin_error *error)
 {
 	struct fatbin_open_options options = { .size = sizeof(options), .name = member->api.path };
+	bool samples = set->is_hasty && !(set->options.flags & FATBIN_CHECK_STRICT);
 	struct fatbin_error cause;
 	fatbin_file *file;
 	fb_status status;
@@ -157,8 +158,8 @@ fb_status fb_open_member(const fatbin_set *set, fb_member *member, bool *format_
 		options.sweep = FATBIN_SWEEP_ALWAYS;
 	else if (member->api.origin != FATBIN_ORIGIN_NAMED)
 		options.sweep = FATBIN_SWEEP_IF_CUDA;
-	status = (set->is_hasty ? fb_open_sample : fatbin_open)(member->open_path, &options, &file,
-								&cause);
+	status = (samples ? fb_open_sample : fatbin_open)(member->open_path, &options, &file,
+							  &cause);
 	*format_is_unknown = status == FATBIN_ERROR_FORMAT;
 	if (status == FATBIN_ERROR_MEMORY)
 		return fb_no_memory(error);

@@ -176,8 +176,9 @@ def test_x86_files_on_an_arm_computer(tool, gpu):
 
 
 def test_lists_of_gpus_for_an_x86_file_leave_out_the_jetsons(tool):
-    assert "8.7" not in tool.json(write("a.dll", pe(BROAD))).file["runs_on"]
-    assert "8.7" in tool.json(BUILT / "hosts/libaarch64.so").file["runs_on"]
+    assert "8.7" not in tool.json(write("a.dll", pe(BROAD)))["runs_on"]
+    assert "8.7" not in tool.run("--verbose", "a.dll").out
+    assert "8.7" in tool.json(BUILT / "hosts/libaarch64.so")["runs_on"]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ TEST(one_gpu_has_its_toolkits_drivers_and_torch)
 		enum fatbin_driver_fit fit;
 		const char *flag, *torch;
 	} cases[] = {
-		{ "GTX 560M", "391.35", 8000, 8000, 9010, 8000, FATBIN_DRIVER_FITS,
+		{ "GTX 560M", "391.35", 3000, 8000, 9010, 8000, FATBIN_DRIVER_FITS,
 		  "arch=compute_20,code=sm_21", NULL },
 		{ "GTX 760", "10.1", 6000, 10020, 11040, 10010, FATBIN_DRIVER_FITS, "code=sm_30",
 		  NULL },
@@ -113,9 +113,9 @@ TEST(a_pair_has_a_common_range_or_a_warning)
 		uint32_t first_toolkit, last_toolkit, last_driver;
 		const char *flags, *says;
 	} cases[] = {
-		{ "Tesla K40c", "NVS 310", 8000, 8000, 9010,
+		{ "Tesla K40c", "NVS 310", 6000, 8000, 9010,
 		  "-gencode arch=compute_20,code=sm_21 -gencode arch=compute_35,code=sm_35",
-		  "branch 390|Only CUDA 8.0|fails on the NVS 310|CUDA_VISIBLE_DEVICES" },
+		  "branch 390|Only CUDA 6.0 to 8.0|fails on the NVS 310|CUDA_VISIBLE_DEVICES" },
 		{ "RTX 4090", "GTX 760", 0, 0, 0, NULL, "No one driver|No one CUDA toolkit" },
 		{ "RTX 3070", "3.0", 0, 0, 11040, NULL, "branch 470|No one CUDA toolkit|3.0 GPU" },
 		{ "GTX 1080 Ti", "RTX 3070", 11010, 12090, 13000,

@@ -1,4 +1,5 @@
 /* Each allocation of a job fails in turn. The linker routes the library's allocations here. */
+#include "environment.h"
 #include "support.h"
 
 static long until_failure = -1;
@@ -67,10 +68,43 @@ static enum fatbin_status run_preflight(void)
 	return blocked ? FATBIN_OK : FATBIN_ERROR_MEMORY;
 }
 
+static const char *environment;
+
+/* The second path is there for the loader's search, and for the listings above a named file. */
+static enum fatbin_status judge_environment(void)
+{
+	struct fatbin_machine_options options = { .size = sizeof(options), .driver = "11.8" };
+	const struct fatbin_answer *answer = NULL;
+	fatbin_machine *machine = NULL;
+	enum fatbin_change change;
+	fatbin_set *set = NULL;
+	enum fatbin_status status = fatbin_machine_named("H100", &options, &machine, NULL);
+	const struct fatbin_gpu *gpu = status ? NULL : fatbin_machine_gpu(machine, 0);
+
+	status = status ? status : fatbin_set_new(NULL, &set, NULL);
+	status = status ? status : fatbin_set_add_path(set, environment, NULL);
+	status = status ? status
+			: fatbin_set_add_path(set, path_in(environment, "/kit/_C.so"), NULL);
+	status = status ? status : fatbin_set_read(set, NULL);
+	status = status ? status : fatbin_set_check(set, gpu, NULL, &answer, NULL);
+	status = status ? status
+			: fatbin_set_compare(set, set, gpu, NULL, NULL, NULL, &change, NULL);
+	if (answer) {
+		EXPECT_SAYS(answer->remedies[0]->text, "525");
+		EXPECT_SAYS(answer->cautions[0]->caution->text, "NVRTC 11.4");
+	}
+	fatbin_answer_free(answer);
+	fatbin_set_free(set);
+	fatbin_machine_free(machine);
+	return status;
+}
+
 TEST(a_job_is_done_whole_or_reports_no_memory)
 {
-	enum fatbin_status (*const jobs[])(void) = { judge_program, parse_list, run_preflight };
+	enum fatbin_status (*const jobs[])(void) = { judge_program, parse_list, run_preflight,
+						     judge_environment };
 
+	environment = write_environment("memory");
 	set_environment(HOPPER_AND_PASCAL);
 	for (size_t i = 0; i < COUNT(jobs); i++) {
 		long allocations = 0;

@@ -172,7 +172,22 @@ static json_t *describe_member(const struct fatbin_member *member, const char *e
 	return file;
 }
 
-static json_t *describe_file(const struct material *material, const struct fatbin_member *member)
+/* Thousands of bare kernels have the same few results, which then take memory once. */
+static json_t *shared(json_t *known, json_t *value)
+{
+	char *key = must(json_dumps(value, JSON_COMPACT));
+
+	if (json_object_get(known, key))
+		json_decref(value);
+	else
+		json_put(known, key, value);
+	value = json_incref(json_object_get(known, key));
+	free(key);
+	return value;
+}
+
+static json_t *describe_file(const struct material *material, const struct fatbin_member *member,
+			     json_t *known_results)
 {
 	const struct contents *contents = &material->contents[member->index];
 	json_t *file = describe_member(member, material->errors[member->index]);
@@ -183,7 +198,7 @@ static json_t *describe_file(const struct material *material, const struct fatbi
 		json_t *result = json_result(answer->files[member->index]->result);
 
 		json_put(result, "counts", json_boolean(answer->files[member->index]->counts));
-		json_array_append_new(results, result);
+		json_array_append_new(results, shared(known_results, result));
 	}
 	json_put(file, "results", results);
 	if (material->options->images)
@@ -204,26 +219,27 @@ static void put_runs_on(json_t *object, const char *cc, enum fatbin_verdict verd
 	json_put(json_object_get(object, "runs_on"), cc, json_verdict(verdict));
 }
 
-/* With no GPU at hand, the verdict on one of each kind. */
+/* With no GPU at hand, the verdict on one of each kind. A file keeps the keys of schema 1. */
 static void add_verdicts_on(const struct material *material, const struct fatbin_gpu *gpu,
 			    const char *cc, json_t *root)
 {
+	bool is_met = may_meet_gpu(material->set, gpu);
 	const struct fatbin_answer *answer;
 	struct fatbin_error error;
 
 	must_succeed(fatbin_set_check(material->set, gpu, NULL, &answer, &error), &error);
-	put_runs_on(root, cc, answer->verdict);
-	for (size_t i = 0; answer->packages[i]; i++)
+	if (is_met)
+		put_runs_on(root, cc, answer->verdict);
+	for (size_t i = 0; is_met && answer->packages[i]; i++)
 		put_runs_on(json_array_get(json_object_get(root, "packages"), i), cc,
 			    answer->packages[i]->verdict);
 	for (size_t i = 0; i < material->listed.count; i++) {
 		const struct fatbin_member *member = material->listed.items[i];
 
-		if (!member->file || fatbin_host_fits(member->file, gpu))
-			put_runs_on(json_array_get(json_object_get(root, "files"), i), cc,
-				    member->file && !has_code(member)
-					    ? FATBIN_VERDICT_NONE
-					    : answer->files[member->index]->result->verdict);
+		put_runs_on(json_array_get(json_object_get(root, "files"), i), cc,
+			    member->file && !has_code(member)
+				    ? FATBIN_VERDICT_NONE
+				    : answer->files[member->index]->result->verdict);
 	}
 	fatbin_answer_free(answer);
 }
@@ -270,6 +286,7 @@ void compose(struct material *material, struct document *document)
 		describe_gpus(&material->gpus->judged, material->options->gpu_sources.count <= 1);
 	const struct fatbin_package *package;
 	json_t *root = document->root;
+	json_t *known_results = json_object();
 	json_t *unopened = json_array();
 	json_t *packages = json_array();
 	json_t *files = json_array();
@@ -280,7 +297,8 @@ void compose(struct material *material, struct document *document)
 		positions[i] = listed[i] ? (int64_t)material->listed.count : -1;
 		if (listed[i]) {
 			list_add(&material->listed, (void *)member);
-			json_array_append_new(files, describe_file(material, member));
+			json_array_append_new(files,
+					      describe_file(material, member, known_results));
 		} else if (member->unopened) {
 			json_array_append_new(unopened,
 					      json_pack("{so ss ss}", "path",
@@ -302,6 +320,7 @@ void compose(struct material *material, struct document *document)
 	add_range(material, root);
 	document->item = make_item;
 	document->source = material;
+	json_decref(known_results);
 	free(listed);
 	free(positions);
 }

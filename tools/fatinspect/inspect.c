@@ -92,14 +92,14 @@ static struct list list_errors(const fatbin_set *set, const struct list *answers
 }
 
 /* An x86-64 program meets no Jetson. */
-static void narrow_range(const fatbin_set *set, struct list *range)
+static struct list gpus_within_reach(const fatbin_set *set, const struct list *gpus, bool are_named)
 {
-	size_t kept = 0;
+	struct list met = { 0 };
 
-	for (size_t i = 0; i < range->count; i++)
-		if (may_meet_gpu(set, range->items[i]))
-			range->items[kept++] = range->items[i];
-	range->count = kept;
+	for (size_t i = 0; i < gpus->count; i++)
+		if (are_named || may_meet_gpu(set, gpus->items[i]))
+			list_add(&met, gpus->items[i]);
+	return met;
 }
 
 /* Adds the report's "diff". Returns what the old release alone makes of the exit status. */
@@ -132,13 +132,14 @@ static enum exit_status add_diff(const struct options *options, const fatbin_set
 }
 
 static void add_actions(const struct options *options, const fatbin_set *set,
-			const struct gpus *gpus, char **errors, json_t *report)
+			const struct list *gpus, const struct list *range, char **errors,
+			json_t *report)
 {
 	struct gate gate = { options->required, options->exact, options->max_size,
 			     options->check_flags };
 
 	if (wants_sizes(options))
-		json_put(report, "sizes", measure_sizes(set, &gpus->range, options->check_flags));
+		json_put(report, "sizes", measure_sizes(set, range, options->check_flags));
 	if (has_gate(options))
 		json_put(report, "gate", check_gate(set, &gate, errors));
 	if (options->extract)
@@ -148,8 +149,8 @@ static void add_actions(const struct options *options, const fatbin_set *set,
 		json_put(report, "verified", json_true());
 	if (options->describe || !has_input(options))
 		json_put(report, "describe",
-			 describe_machine((const struct fatbin_gpu *const *)gpus->judged.items,
-					  gpus->judged.count));
+			 describe_machine((const struct fatbin_gpu *const *)gpus->items,
+					  gpus->count));
 }
 
 static json_t *start_report(const struct gpus *gpus, bool has_scanned)
@@ -174,7 +175,7 @@ static void render(const struct document *document, const struct options *option
 			    &(struct style){ options->verbose, options->all, options->no_deps });
 }
 
-enum exit_status inspect(const struct options *options, struct gpus *gpus,
+enum exit_status inspect(const struct options *options, const struct gpus *gpus,
 			 const struct watched *watched)
 {
 	struct demands demands = { options->gpu_sources.count > 0,
@@ -186,19 +187,20 @@ enum exit_status inspect(const struct options *options, struct gpus *gpus,
 	struct contents *contents;
 	enum exit_status status;
 	struct list errors;
+	struct list range;
 
 	start_set(&finder, gpus->judged.count ? &gpus->judged : &gpus->range);
 	document.root =
 		start_report(gpus, find_files(&finder, &options->paths, options->pid, watched));
-	if (!demands.gpus_are_named)
-		narrow_range(finder.set, &gpus->range);
+	range = gpus_within_reach(finder.set, &gpus->range, demands.gpus_are_named);
 	ask(finder.set, &gpus->judged, &answers);
 	errors = list_errors(finder.set, &answers);
 	contents =
 		look_inside(finder.set, options, &gpus->judged, finder.jobs, (char **)errors.items);
-	add_actions(options, finder.set, gpus, (char **)errors.items, document.root);
+	add_actions(options, finder.set, &gpus->judged, &range, (char **)errors.items,
+		    document.root);
 	if (options->diff)
-		demands.of_old_release = add_diff(options, finder.set, &gpus->range, document.root);
+		demands.of_old_release = add_diff(options, finder.set, &range, document.root);
 	if (watched)
 		json_put(document.root, "run", describe_watched(watched, &gpus->judged));
 	material = (struct material){ finder.set, gpus,	   &answers, (char **)errors.items,
@@ -222,6 +224,7 @@ enum exit_status inspect(const struct options *options, struct gpus *gpus,
 	json_decref(document.root);
 	list_clear(&material.listed, NULL);
 	free_contents(contents, errors.count);
+	list_clear(&range, NULL);
 	list_clear(&errors, free);
 	list_clear(&answers, free_answer);
 	release_set(&finder);

@@ -6,7 +6,7 @@
 #include "run/run.h"
 
 /* watched is the command of --run, or NULL. Takes GPUs that no file can meet out of the range. */
-enum exit_status inspect(const struct options *options, struct gpus *gpus,
+enum exit_status inspect(const struct options *options, const struct gpus *gpus,
 			 const struct watched *watched);
 
 #endif
