@@ -87,6 +87,31 @@ def test_kernels_without_an_image_are_named_for_each_gpu(tool):
     assert "probe_sm80" in tool.run("--kernels", "--gpu=9.0", "b.so").out
 
 
+@pytest.mark.parametrize(
+    "arguments, targets",
+    [
+        ("--gpu=8.6", {"sm_80"}),
+        ("--gpu=8.6,12.0", {"sm_80", "compute_90"}),
+        ("--gpu=8.6 --arch=sm_90", {"sm_90"}),
+        ("--gpu=8.6 --deep", {"sm_80", "sm_90", "compute_90"}),
+        ("--gpu=8.6 --sizes", {"sm_80", "sm_90", "compute_90"}),
+    ],
+)
+def test_a_named_gpu_narrows_the_images_to_those_that_it_loads(tool, arguments, targets):
+    found = kernels(tool, *arguments.split(), "a.so")
+    assert {s: {image["arch"] for image in k["images"]} for s, k in found.items()} == (
+        dict.fromkeys(NAMES, targets)
+    )
+
+
+def test_one_cubin_names_the_kernels_that_a_gpu_lacks(tool):
+    found = kernels(tool, "--gpu=7.0", "a.so")
+    assert set(found) == set(NAMES)
+    for kernel in found.values():
+        assert [image["arch"][:3] for image in kernel["images"]] == ["sm_"]
+        assert kernel["missing_on"] == [0]
+
+
 def test_a_payload_that_does_not_unpack_is_an_error(tool):
     broken = bytearray(image(PTX, 80, ptx(80, b"k"), "zstd"))
     broken[64:68] = b"junk"

@@ -9,8 +9,11 @@
 struct contents *look_inside(const fatbin_set *set, const struct options *options,
 			     const struct list *gpus, unsigned jobs, char **errors)
 {
-	struct kernel_query query = { gpus, options->check_flags, options->arch, options->filter,
-				      jobs };
+	bool picks_only = options->gpu_sources.count && gpus->count && !wants_sizes(options) &&
+			  !(options->check_flags & FATBIN_CHECK_DEEP);
+	struct kernel_query query = { gpus,	     options->check_flags,
+				      options->arch, options->filter,
+				      jobs,	     picks_only };
 	struct destination destination = { options->extract, options->overwrite, json_object() };
 	struct contents *all = zeroed(count_members(set), sizeof(*all));
 	struct verifiers *verifiers =

@@ -29,8 +29,8 @@ struct census {
 	const struct kernel_query *query;
 	const fatbin_file *file;
 	struct list *kernels;
-	json_t *positions; /* from symbol to its place in kernels */
-	bool *fails;	   /* by container and GPU */
+	json_t *positions;	   /* from symbol to its place in kernels */
+	struct fatbin_pick *picks; /* by container and GPU */
 };
 
 struct visit {
@@ -111,26 +111,69 @@ static void complete_kernel(size_t index, unsigned worker, void *context)
 		const struct kernel_image *image = &kernel->images[i];
 
 		for (size_t gpu = 0; gpu < gpus; gpu++)
-			kernel->missing_on[gpu] &= census->fails[image->container * gpus + gpu];
+			kernel->missing_on[gpu] &=
+				census->picks[image->container * gpus + gpu].verdict ==
+				FATBIN_VERDICT_FAILS;
 	}
 }
 
-static bool find_failing(struct census *census, struct fatbin_error *error)
+static bool find_picks(struct census *census, struct fatbin_error *error)
 {
 	struct fatbin_check_options options = { .size = sizeof(options),
 						.flags = census->query->flags };
 	size_t containers = fatbin_file_info(census->file)->container_count;
 	const struct list *gpus = census->query->gpus;
-	struct fatbin_pick pick;
 
-	census->fails = zeroed(containers * gpus->count, sizeof(bool));
-	for (size_t i = 0; i < containers * gpus->count; i++) {
+	census->picks = zeroed(containers * gpus->count, sizeof(*census->picks));
+	for (size_t i = 0; i < containers * gpus->count; i++)
 		if (fatbin_container_pick(census->file, i / gpus->count,
-					  gpus->items[i % gpus->count], &options, &pick, error))
+					  gpus->items[i % gpus->count], &options, &census->picks[i],
+					  error))
 			return false;
-		census->fails[i] = pick.verdict == FATBIN_VERDICT_FAILS;
-	}
 	return true;
+}
+
+/* The image that names a container's kernels best: the largest cubin, or else the largest PTX. */
+static int64_t fullest_image(const fatbin_file *file, size_t container)
+{
+	const struct fatbin_image *best = NULL;
+	const struct fatbin_image *image;
+	int64_t index = -1;
+
+	for (size_t i = 0; (image = fatbin_file_image(file, container, i)); i++) {
+		enum fatbin_code code = image->target->code;
+
+		if (image->opaque || (code != FATBIN_CODE_SASS && code != FATBIN_CODE_PTX))
+			continue;
+		if (!best || (code == best->target->code ? image->size > best->size
+							 : code == FATBIN_CODE_SASS)) {
+			best = image;
+			index = (int64_t)i;
+		}
+	}
+	return index;
+}
+
+/* Returns how many of the payloads are left. */
+static size_t keep_picks(const struct census *census, struct payload *payloads, size_t count)
+{
+	size_t gpus = census->query->gpus->count;
+	int64_t stand_in = -1;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct fatbin_pick *picks = census->picks + payloads[i].container * gpus;
+		bool is_picked = false;
+
+		if (!payloads[i].index)
+			stand_in = fullest_image(census->file, payloads[i].container);
+		for (size_t gpu = 0; gpu < gpus; gpu++)
+			is_picked |= (int64_t)payloads[i].index ==
+				     (picks[gpu].image < 0 ? stand_in : picks[gpu].image);
+		if (is_picked)
+			payloads[kept++] = payloads[i];
+	}
+	return kept;
 }
 
 static bool passes(const char *filter, const char *name)
@@ -179,9 +222,11 @@ bool list_kernels(const fatbin_file *file, const struct kernel_query *query, str
 	struct census census = { query, file, kernels, json_object(), NULL };
 	size_t count;
 	struct payload *payloads = choose_payloads(file, query->targets, &count);
-	bool read = find_failing(&census, error) &&
-		    for_each_payload(payloads, count, query->jobs, read_kernels, &census, error);
+	bool read = find_picks(&census, error);
 
+	if (read && query->picks_only && !query->targets)
+		count = keep_picks(&census, payloads, count);
+	read = read && for_each_payload(payloads, count, query->jobs, read_kernels, &census, error);
 	if (read) {
 		parallel_for(kernels->count, query->jobs, complete_kernel, &census);
 		filter_kernels(query->filter, kernels);
@@ -190,7 +235,7 @@ bool list_kernels(const fatbin_file *file, const struct kernel_query *query, str
 		list_clear(kernels, free_kernel);
 	}
 	json_decref(census.positions);
-	free(census.fails);
+	free(census.picks);
 	free(payloads);
 	return read;
 }

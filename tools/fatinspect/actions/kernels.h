@@ -14,6 +14,7 @@ struct kernel_query {
 	const fatbin_targets *targets; /* or NULL for all */
 	const char *filter;	       /* or NULL */
 	unsigned jobs;
+	bool picks_only; /* read what the GPUs load, and one image of what they cannot */
 };
 
 /* The kernels borrow from the file. */
