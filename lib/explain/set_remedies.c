@@ -172,6 +172,21 @@ static uint32_t highest_driver(const struct fatbin_file_answer *const *culprits)
 	return highest;
 }
 
+static bool driver_mends_some(const struct fb_answer *answer,
+			      const struct fatbin_file_answer *const *culprits)
+{
+	for (; *culprits; culprits++) {
+		const struct fb_assessment *assessment =
+			answer->assessments[(*culprits)->member->index];
+		const struct fb_scope *scope = ((const fb_member *)(*culprits)->member)->scope;
+
+		if (assessment && assessment->driver_effect >= FB_DRIVER_MENDS_SOME &&
+		    !answer->installs[scope->position].remedies.count)
+			return true;
+	}
+	return false;
+}
+
 /* driver is the only level that is worth naming, or 0 if the list has its driver already. */
 static void add_culprit(struct fb_answer *answer, const struct fatbin_file_answer *culprit,
 			uint32_t driver, bool driver_mends_all, struct fb_list *list)
@@ -213,6 +228,9 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 	if (driver_mends_all)
 		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set),
 				       oldest);
+	else if (driver && driver_mends_some(answer, part->culprits))
+		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set),
+				       fb_release(driver));
 	for (size_t i = 0; part->culprits[i] && i < MAX_CULPRITS_ADVISED; i++) {
 		const struct fb_assessment *assessment =
 			answer->assessments[part->culprits[i]->member->index];

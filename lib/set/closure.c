@@ -1,6 +1,7 @@
 #include "set/closure.h"
 
 #define MAX_LIBRARIES 10000
+#define MAX_REMEMBERED_PATHS 250000
 
 /* Offsets in an ELF header. */
 #define ELF_CLASS 4
@@ -119,13 +120,7 @@ static fb_status read_library(struct fb_linker *linker, const char *path, const 
 	return fb_map_put(&set->by_identity, fb_pool_string(&set->pool, identity), *library, error);
 }
 
-/* A file that was found, and the directory that it was found in. */
-struct sighting {
-	fb_member *member;
-	const char *origin;
-};
-
-static fb_status look_at(struct fb_linker *linker, const char *path, struct sighting **sighting,
+static fb_status look_at(struct fb_linker *linker, const char *path, struct fb_sighted **sighting,
 			 struct fatbin_error *error)
 {
 	struct fb_disk_status status;
@@ -134,8 +129,13 @@ static fb_status look_at(struct fb_linker *linker, const char *path, struct sigh
 	if (*sighting)
 		return FATBIN_OK;
 	status = fb_disk_look(path);
-	if (status.kind != FB_DISK_FILE)
-		return FATBIN_OK;
+	if (status.kind != FB_DISK_FILE) {
+		*sighting = &linker->nothing;
+		return linker->looked_at.count < MAX_REMEMBERED_PATHS
+			       ? fb_map_put(&linker->looked_at, fb_pool_string(&linker->pool, path),
+					    *sighting, error)
+			       : FATBIN_OK;
+	}
 	*sighting = fb_pool_alloc(&linker->pool, sizeof(**sighting));
 	if (!*sighting || !((*sighting)->origin = real_directory(&linker->pool, path)))
 		return fb_no_memory(error);
@@ -209,11 +209,11 @@ static fb_status try_path(const char *path, enum fb_place place, void *context, 
 	struct closure *closure = context;
 	const fatbin_set *set = closure->linker->set;
 	bool is_borrowed = place != FB_PLACE_OWN || closure->current->member->api.from_this_machine;
-	struct sighting *sighting;
+	struct fb_sighted *sighting;
 	fb_member *library;
 
 	FB_TRY(look_at(closure->linker, path, &sighting, error));
-	*taken = sighting && fb_can_link(closure->program, sighting->member) &&
+	*taken = sighting->member && fb_can_link(closure->program, sighting->member) &&
 		 !is_foreign_elf(sighting->member, &closure->program->file->info) &&
 		 !(is_borrowed && is_of_other_cuda(closure, sighting->member));
 	if (!*taken)

@@ -5,12 +5,19 @@
 #include "find/loader.h"
 #include "set/set.h"
 
+/* A file that was found, and the directory that it was found in. */
+struct fb_sighted {
+	fb_member *member;
+	const char *origin;
+};
+
 /* What the searches for all files share. Zero it, then give it the set. */
 struct fb_linker {
 	fatbin_set *set;
 	struct fb_loader loader;
-	struct fb_map looked_at; /* from a path to the file there */
-	struct fb_map missing;	 /* from a library's name to its member */
+	struct fb_map looked_at;   /* from a path to the file there */
+	struct fb_sighted nothing; /* for paths without a file */
+	struct fb_map missing;	   /* from a library's name to its member */
 	uint32_t
 		cuda_major; /* if set, trees borrow only libraries of this CUDA from this machine */
 	struct fb_pool pool;

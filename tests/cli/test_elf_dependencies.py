@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from binaries import elf, write
+from binaries import BUILT, elf, write
 
 pytestmark = pytest.mark.posix
 LOADED = re.compile(r"^\t(?:\S+ => )?(\S*/\S+) \(0x", re.MULTILINE)
@@ -243,3 +243,29 @@ def test_an_empty_library_stops_the_loader_and_is_an_error(tool):
     write("lib/libleaf.so", b"")
     run = tool.run("--gpu=9.0", app("libleaf.so", runpath="$ORIGIN/lib"))
     assert run.status == 2 and "libleaf.so: the file is empty" in run.err
+
+
+def test_origin_ends_where_its_name_does(tool):
+    leaves("bin+x")
+    program = app("libleaf.so", path="bin/app", rpath="$ORIGIN+x")
+    assert_finds(tool, program, ["bin+x/libleaf.so"])
+
+
+def test_a_filter_brings_the_library_that_it_filters(tool):
+    write("libfilter.so", (BUILT / "traits/filter.so").read_bytes())
+    write("libfiltered.so", elf("sm90"))
+    report = tool.json("--gpu=8.0", app("libfilter.so", rpath="$ORIGIN"))
+    assert (report.verdicts["libfiltered.so"], report.status) == ("fails", 1)
+
+
+@pytest.mark.native
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the level is one of x86-64")
+def test_glibc_hwcaps_come_before_their_directory(tool):
+    leaves("a", "a/glibc-hwcaps/x86-64-v2")
+    program = app("libleaf.so", rpath="$ORIGIN/a")
+    assert_finds(tool, program, ["a/glibc-hwcaps/x86-64-v2/libleaf.so"])
+
+
+def test_icus_data_is_no_cuda_library(tool):
+    report = tool.json("--gpu=8.0", write("a.so", elf("sm80", needs=("libicudata.so.999",))))
+    assert (report.file["not_found"], report.status) == (["libicudata.so.999"], 0)

@@ -1,11 +1,13 @@
 """--extract."""
 
 import os
+import resource
+import subprocess
 from pathlib import Path
 
 import pytest
 from binaries import CUBIN, PTX, container, cubin, elf, image, ptx, write
-from packages import zipped
+from packages import docker_save, tar, zipped
 from runner import portable
 
 TEXT = ptx(90, b"k").ljust(128, b"\n")
@@ -78,3 +80,26 @@ def test_files_of_the_same_name_all_come_out(tool, options):
 def test_a_directory_that_cannot_be_made_is_an_error(tool):
     run = tool.run("--extract", write("taken", b""), library())
     assert run.status == 2 and "taken" in run.err
+
+
+def test_a_file_that_a_later_layer_deletes_costs_no_file_of_the_users(tool):
+    tool.run("--extract=out", write("a.so", elf("sm80")))
+    before = contents()
+    layers = [{"a.so": elf("sm80"), "b.so": elf("sm86")}, {".wh.a.so": b""}]
+    run = tool.run("--extract=out", "--overwrite", write("image.tar", tar(docker_save(layers))))
+    assert run.status == 0 and before.items() < contents().items()
+
+
+@pytest.mark.posix
+def test_a_full_disk_leaves_the_old_file_and_no_cut_one(tool):
+    tool.run("--extract=out", write("a.so", elf("sm80")))
+    (name,) = contents()
+    write(f"out/{name}", b"mine")
+    done = subprocess.run(
+        [*tool.command, "--extract=out", "--overwrite", "a.so"],
+        env=tool.environment,
+        capture_output=True,
+        restore_signals=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert (done.returncode, contents()) == (2, {name: b"mine"}) and name.encode() in done.stderr

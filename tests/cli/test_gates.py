@@ -143,3 +143,10 @@ def test_beside_nvccs_code_flag_its_arch_flag_asks_for_nothing(tool):
 
 def test_a_size_with_more_words_is_refused(tool):
     assert tool.run("--max-size=1 G junk", write("a.so", elf("sm80"))).status == 2
+
+
+def test_vendor_narrows_the_units_as_it_does_for_a_verdict(tool):
+    write("blas.so", elf("sm80-sm90-ptx90", "sm80"))
+    for question in ("--require=9.0", "--gpu=9.0"):
+        assert tool.run(question, "blas.so").status == 1
+        assert tool.run(question, "--vendor", "blas.so").status == 0

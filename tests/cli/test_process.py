@@ -96,3 +96,15 @@ def test_a_library_replaced_on_disk_is_not_mistaken_for_the_loaded_one(tool, run
 def test_no_such_process(tool):
     run = tool.run("--gpu=9.0", "--pid=2147483644")
     assert run.status == 2 and "2147483644" in run.err
+
+
+@pytest.mark.posix
+def test_a_process_is_judged_with_the_driver_library_that_it_loaded(tool, running):
+    write("libcudart.so.13", elf(soname="libcudart.so.13"))
+    write("plugin.dll", elf("sm80", needs=("libcudart.so.13",), rpath="$ORIGIN"))
+    compat = write("compat/libcuda.so.580.65.06", elf(soname="libcuda.so.1"))
+    tool.install_driver(A100)
+    tool.environment.update(FAKE_CUDA_LEVEL="12040", FAKE_DRIVER_VERSION="550.54.14")
+    for variables, verdict in (({}, "fails"), ({"LD_PRELOAD": os.path.abspath(compat)}, "native")):
+        with running(**variables) as pid:
+            assert tool.json(f"--pid={pid}").devices("verdict") == [verdict]

@@ -57,3 +57,18 @@ def test_with_kernels_the_largest_come_first(tool):
     size = {k["name"]: sum(i["code_bytes"] or 0 for i in k["images"]) for k in listed}
     largest = tool.run("--sizes", "--kernels", "k.so").out.lower().partition("largest")[2]
     assert largest.index(max(size, key=size.get)) < largest.index(min(size, key=size.get))
+
+
+@pytest.mark.parametrize(
+    "soname, units, arch",
+    [
+        ("libcublasLt.so.13", ["sm80-sm90-ptx90", "sm90a"], "sm_90a"),
+        (None, ["sm90", "sm80", "sm90"], "sm_90"),
+    ],
+    ids=["a unit for one GPU", "a partial file"],
+)
+def test_dropping_what_some_units_depend_on_loses_the_gpu(tool, soname, units, arch):
+    path = write("c.so", elf(*units, soname=soname))
+    targets = tool.json("--sizes", "--gpu=9.0", path)["sizes"]["targets"]
+    (target,) = (target for target in targets if target["arch"] == arch)
+    assert (target["then_fails"], target["units"]) == (["9.0"], units.count(arch.replace("_", "")))
