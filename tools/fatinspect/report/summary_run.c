@@ -2,7 +2,6 @@
 #include "report/summary_run.h"
 
 #include "report/summary.h"
-#include "run/run.h"
 
 #define SHOWN_FAILURES 4
 #define SHOWN_KERNELS 3
@@ -222,15 +221,4 @@ void outline_run(struct outline *outline, const json_t *root)
 			"their "
 			"GPU code was used."));
 	add_paragraph(outline);
-}
-
-void print_watched(const json_t *run)
-{
-	json_t *root = json_pack("{sO}", "run", run);
-	struct outline outline = { 0 };
-
-	outline_run(&outline, root);
-	print_outline(&outline);
-	release_outline(&outline);
-	json_decref(root);
 }

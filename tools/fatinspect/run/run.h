@@ -37,7 +37,6 @@ struct watched *watch_command(const struct list *command);
  * the live ones among gpus (of struct fatbin_gpu) lend their details.
  */
 json_t *describe_watched(const struct watched *watched, const struct list *gpus);
-void print_watched(const json_t *run);
 void free_watched(struct watched *watched);
 
 /* Exits with the command's status, or dies of its signal. */
