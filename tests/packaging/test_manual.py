@@ -26,7 +26,9 @@ def complete(prefix, tmp_path):
 
 
 def test_man_pages_are_lint_clean():
-    assert run("mandoc", "-Tlint", *sorted(ROOT.glob("docs/man/*"))) == ""
+    """From their own directory, where mandoc finds the pages that they refer to."""
+    pages = sorted(path.name for path in ROOT.glob("docs/man/*"))
+    assert run("mandoc", "-Tlint", *pages, cwd=ROOT / "docs/man") == ""
 
 
 def test_man_page_has_the_options(prefix, options):
@@ -46,7 +48,8 @@ def test_bash_completes_the_options(complete, options):
 
 def test_bash_offers_files_only_where_a_file_fits(complete, options):
     after = {name for name in options if complete(name, "") == {"a file"}}
-    assert after == {name for name in options if not options[name]} | {"--machine", "--diff"}
+    take_files = {"--machine", "--diff", "--output"}
+    assert after == {name for name in options if not options[name]} | take_files
 
 
 def test_bash_completes_values(complete):

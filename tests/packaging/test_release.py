@@ -75,7 +75,7 @@ def keys(value, path=""):
     if isinstance(value, dict):
         return {path}.union(*(keys(item, f"{path}.{key}") for key, item in value.items()))
     if isinstance(value, list):
-        return {path}.union(*(keys(item, f"{path}[]") for item in value))
+        return {path}.union(*(keys(item, f"{path}[]") - {f"{path}[]"} for item in value))
     return {path}
 
 
