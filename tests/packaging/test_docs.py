@@ -1,7 +1,6 @@
 """The examples and recipes of the docs, taken from the pages themselves."""
 
 import re
-import shutil
 import zipfile
 
 import pytest
@@ -88,11 +87,3 @@ def test_the_spellings_of_a_list_mean_the_same(prefix, tmp_path):
     run("cc", "-c", write_unit(tmp_path / "unit.c", GOOD), cwd=tmp_path)
     for spelling in spellings:
         run(prefix / "bin/fatinspect", "--require", spelling, "--exact", tmp_path / "unit.o")
-
-
-def test_python_example(wheel_venv, tmp_path):
-    (code,) = code_blocks("docs/python.md", "python")
-    shutil.copy(HOSTS / "libsm90.so", tmp_path / "libengine.so")
-    inventory, result = run(wheel_venv / "bin/python", "-c", code, cwd=tmp_path).splitlines()
-    assert inventory == "('sm_90',) ()"
-    assert "RTX 5090 fails " in result

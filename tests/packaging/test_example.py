@@ -1,7 +1,9 @@
-"""examples/cpu_fallback.c, with a stand-in for its GPU part, on the fake driver."""
+"""The programs in examples/, with a stand-in for their GPU code, on the fake driver."""
+
+import shutil
 
 import pytest
-from consumer import H100, HERE, P2000, ROOT, STRICT, run, write_unit
+from consumer import H100, HERE, HOSTS, P2000, ROOT, STRICT, run, write_unit
 
 ON_GPU = "computed on the GPU: 12 24 36 48"
 ON_CPU = "computed on the CPU: 12 24 36 48"
@@ -64,3 +66,20 @@ def test_a_named_gpu_rehearses_the_failure(example, live):
 def test_a_named_driver_counts(example, release, verdict):
     """The PTX is that of CUDA 13.0."""
     assert f"verdict: {verdict}" in example("ptx80", "--gpu", "A100", "--driver", release)
+
+
+def test_a_short_program_checks_a_directory(prefix, tmp_path):
+    source = ROOT / "examples/check_directory.c"
+    assert len(source.read_text().splitlines()) < 60
+    flags = [f"-I{prefix}/include", prefix / "lib/libfatbin_static.a", "-ldl"]
+    run("cc", "-std=c99", *STRICT, source, *flags, "-o", tmp_path / "check")
+    (tmp_path / "app").mkdir()
+    shutil.copy(HOSTS / "libsm80.so", tmp_path / "app/libfilters.so")
+    assert run("./check", "app", "RTX 3090", cwd=tmp_path) == "Verdict: native\n"
+
+    shutil.copy(HOSTS / "libsm90.so", tmp_path / "app/libengine.so")
+    verdict, guilty, *remedies = run(
+        "./check", "app", "RTX 3090", cwd=tmp_path, status=1
+    ).splitlines()
+    assert verdict == "Verdict: fails" and guilty.startswith("app/libengine.so: ")
+    assert any(line.startswith("Remedy: ") and "code=sm_86" in line for line in remedies)

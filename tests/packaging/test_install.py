@@ -3,7 +3,16 @@
 import re
 
 import pytest
-from consumer import FUNCTIONS, ROOT, VERSION, assert_can_watch, assert_main_job, files_under, needed_by, run
+from consumer import (
+    FUNCTIONS,
+    ROOT,
+    VERSION,
+    assert_can_watch,
+    assert_main_job,
+    files_under,
+    needed_by,
+    run,
+)
 
 PRINT_VERSION = """
 #include <stdio.h>

@@ -22,14 +22,15 @@ test: all test-library test-cli
 
 test-library: test-unit test-property test-fuzz
 
-test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/asan CC=clang CFLAGS='$(SANITIZERS)' test-library test-cli
+test-sanitized: venv
+	$(MAKE) BUILD=$(BUILD)/asan CC=clang CFLAGS='$(SANITIZERS)' test
 
 test-races:
 	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g -fsanitize=thread' test-threads
 
-coverage:
+# The tests of the tools count too, since they are how most rules of a set are tested.
+coverage: venv
 	rm -rf $(BUILD)/coverage
 	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage -fprofile-update=atomic' \
-		test-library
+		test-library test-cli
 	gcovr --root . --filter lib/ --fail-under-line $(MINIMUM_COVERAGE) $(BUILD)/coverage/obj/lib
