@@ -175,9 +175,10 @@ void fb_suggest_flavour(struct fb_suggestions *out, const struct fb_installed *p
 
 /* ---- NVIDIA's wheels */
 
-static struct fb_span toolkits_with_wheel(const struct fb_component *component)
+static struct fb_span toolkits_with_package(const struct fb_component *component, bool conda)
 {
-	unsigned major = FB_FIRST_WHEEL_MAJOR;
+	/* conda-forge has CUDA 11 as one package only. */
+	unsigned major = FB_FIRST_WHEEL_MAJOR + conda;
 
 	while (!fb_wheel_name(component, major))
 		major++;
@@ -253,9 +254,8 @@ void fb_suggest_component(struct fb_suggestions *out, const struct fb_installed 
 							  version / 1000000, built_for, version });
 		return;
 	}
-	major = fb_choose_major(out, toolkits_with_wheel(component), built_for);
-	/* conda-forge has CUDA 11 as one package only. */
-	if (!major || (package->conda && major == FB_FIRST_WHEEL_MAJOR)) {
+	major = fb_choose_major(out, toolkits_with_package(component, package->conda), built_for);
+	if (!major) {
 		say_that_none_fits(out, component->title);
 		return;
 	}

@@ -106,11 +106,39 @@ static bool is_new(struct fb_store *store, struct fb_list *settled, const fb_mem
 	return true;
 }
 
+static const char *last_command(const struct fb_list *remedies)
+{
+	return remedies->count
+		       ? ((const struct fatbin_remedy *)remedies->items[remedies->count - 1])
+				 ->command
+		       : NULL;
+}
+
+/* Whether the remedy of a package that fails brings another compiler anyway. */
+static bool is_replaced(struct fb_answer *answer, const fb_member *compiler)
+{
+	const struct fb_sequence *scopes = &answer->weighing.set->scopes;
+	const char *own = last_command(fb_installs_for(answer, compiler->scope));
+
+	for (size_t i = 0; own && i < scopes->count; i++) {
+		const char *other = fb_blocks(answer->weighing.scope_verdicts[i]) &&
+						    scopes->items[i] != compiler->scope
+					    ? last_command(&answer->installs[i].remedies)
+					    : NULL;
+
+		if (other && strcmp(other, own) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void caution(struct fb_answer *answer, const fb_member *compiler, enum fb_misfit misfit)
 {
 	struct fb_list remedies = { 0 };
 	struct fb_text text = { 0 };
 
+	if (is_replaced(answer, compiler))
+		return;
 	say_misfit(compiler, misfit, answer->weighing.gpu, &text);
 	add_remedies(answer, compiler, misfit, &remedies);
 	fb_add_set_caution(answer, FATBIN_CAUTION_COMPILER, compiler, 1, &text, &remedies);

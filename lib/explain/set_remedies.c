@@ -160,31 +160,64 @@ static bool loads_on(struct fb_answer *answer, const struct fb_scope *scope,
 	return loads;
 }
 
-static uint32_t highest_driver(const struct fatbin_file_answer *const *culprits)
+static const struct fb_list *installs_of(const struct fb_answer *answer, const fb_member *member)
+{
+	return &answer->installs[member->scope->position].remedies;
+}
+
+/* Where packages are replaced by builds for another CUDA, a mere binding to the old one is moot. */
+static void choose_advised(struct fb_answer *answer,
+			   const struct fatbin_file_answer *const *culprits,
+			   struct fb_list *advised)
+{
+	bool replaces = false;
+
+	for (size_t i = 0; culprits[i]; i++)
+		replaces |= fb_blocks(culprits[i]->result->verdict) &&
+			    installs_of(answer, (const fb_member *)culprits[i]->member)->count;
+	for (size_t i = 0; culprits[i]; i++) {
+		const fb_member *member = (const fb_member *)culprits[i]->member;
+
+		if (!replaces || !member->file || fb_has_code(member) ||
+		    installs_of(answer, member)->count)
+			fb_list_add(&answer->store, advised, culprits[i]);
+	}
+}
+
+/* The highest level that a culprit asks for. Sets *mends if that alone makes some code load. */
+static uint32_t highest_driver(const struct fb_answer *answer,
+			       const struct fatbin_file_answer *const *culprits, bool *mends)
 {
 	uint32_t highest = 0;
 
-	for (; *culprits; culprits++)
+	for (; *culprits; culprits++) {
+		const fb_member *member = (const fb_member *)(*culprits)->member;
+		const struct fb_assessment *assessment = answer->assessments[member->api.index];
+
+		*mends |= assessment && assessment->driver_effect >= FB_DRIVER_MENDS_SOME &&
+			  !installs_of(answer, member)->count;
 		for (const struct fatbin_remedy *const *remedy = (*culprits)->result->remedies;
 		     *remedy; remedy++)
 			if (is_about_driver(*remedy) && (*remedy)->driver_cuda > highest)
 				highest = (*remedy)->driver_cuda;
+	}
 	return highest;
 }
 
-static bool driver_mends_some(const struct fb_answer *answer,
-			      const struct fatbin_file_answer *const *culprits)
+/* After a driver that mends everything, an install is a choice and no further step. */
+static void add_as_choices(struct fb_store *store, struct fb_list *list,
+			   const struct fb_list *installs)
 {
-	for (; *culprits; culprits++) {
-		const struct fb_assessment *assessment =
-			answer->assessments[(*culprits)->member->index];
-		const struct fb_scope *scope = ((const fb_member *)(*culprits)->member)->scope;
+	for (size_t i = 0; !has_driver_step(installs) && i < installs->count; i++) {
+		const struct fatbin_remedy *remedy = installs->items[i];
+		struct fb_text text = { 0 };
 
-		if (assessment && assessment->driver_effect >= FB_DRIVER_MENDS_SOME &&
-		    !answer->installs[scope->position].remedies.count)
-			return true;
+		if (remedy->kind != FATBIN_REMEDY_INSTALL)
+			continue;
+		fb_text_add(&text, "Or keep the driver, and %c%s", fb_lower(*remedy->text),
+			    remedy->text + 1);
+		fb_add_worded_remedy(store, list, *remedy, &text);
 	}
-	return false;
 }
 
 /* driver is the only level that is worth naming, or 0 if the list has its driver already. */
@@ -193,12 +226,14 @@ static void add_culprit(struct fb_answer *answer, const struct fatbin_file_answe
 {
 	const fb_member *member = (const fb_member *)culprit->member;
 	const struct fb_assessment *assessment = answer->assessments[member->api.index];
-	const struct fb_list *installs = &answer->installs[member->scope->position].remedies;
+	const struct fb_list *installs = installs_of(answer, member);
 	/* Then the driver makes it an optional part that is left alone. */
 	bool is_moot = driver_mends_all && assessment && !assessment->oldest_driver;
 
 	if (fb_blocks(culprit->result->verdict) && installs->count) {
-		if (!driver_mends_all || !has_driver_step(installs))
+		if (driver_mends_all)
+			add_as_choices(&answer->store, list, installs);
+		else
 			fb_add_remedies(&answer->store, list, fb_list_items(installs));
 		return;
 	}
@@ -220,23 +255,26 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 	bool driver_mends_all = fb_blocks(part->verdict) && oldest &&
 				(oldest->cuda > fb_level_of(gpu) ||
 				 part->culprits[0]->result->cause == FATBIN_CAUSE_GPU_DROPPED);
-	uint32_t driver = driver_mends_all ? 0 : highest_driver(part->culprits);
 	const struct fatbin_gpu *other = NULL;
 	struct fb_list for_missing = { 0 };
+	struct fb_list advised = { 0 };
 	struct fb_list list = { 0 };
+	bool driver_mends_some = false;
+	uint32_t driver = 0;
 
-	if (driver_mends_all)
+	choose_advised(answer, part->culprits, &advised);
+	if (!driver_mends_all)
+		driver = highest_driver(answer, fb_list_items(&advised), &driver_mends_some);
+	if (driver_mends_all || (driver && driver_mends_some))
 		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set),
-				       oldest);
-	else if (driver && driver_mends_some(answer, part->culprits))
-		fb_add_driver_remedies(&answer->store, &list, gpu, fb_has_windows_code(set),
-				       fb_release(driver));
-	for (size_t i = 0; part->culprits[i] && i < MAX_CULPRITS_ADVISED; i++) {
+				       driver ? fb_release(driver) : oldest);
+	for (size_t i = 0; i < advised.count && i < MAX_CULPRITS_ADVISED; i++) {
+		const struct fatbin_file_answer *culprit = advised.items[i];
 		const struct fb_assessment *assessment =
-			answer->assessments[part->culprits[i]->member->index];
+			answer->assessments[culprit->member->index];
 
-		add_culprit(answer, part->culprits[i], driver, driver_mends_all,
-			    part->culprits[i]->member->missing ? &for_missing : &list);
+		add_culprit(answer, culprit, driver, driver_mends_all,
+			    culprit->member->missing ? &for_missing : &list);
 		other = other || !assessment ? other : assessment->other_gpu;
 	}
 	fb_join_installs(&answer->store, &for_missing, &list);

@@ -64,3 +64,23 @@ def test_a_runpath_that_leads_to_the_toolkits_stub(tool):
     assert (result["cause"], result["cuda_error"], report.status) == ("stub-driver", 34, 1)
     write("stubs/libcuda.so.1", trait("working-driver.so"))
     assert tool.run("--gpu=9.0", "app").status == 0
+
+
+def install_torch_for_cuda_13():
+    install_runtime("13.0.96")
+    pip_install("cuda_bindings", "13.0", {"cuda/runtime.so": elf(needs=(RUNTIME,))})
+    names = "libnvrtc.so.13", "libnvrtc-builtins.so.13.0"
+    pip_install("nvidia_cuda_nvrtc", "13.0.88", {f"nvidia/{n}": elf(soname=n) for n in names})
+    library = elf("sm80", needs=(RUNTIME,))
+    return pip_install("torch", "2.16.0", {"torch/lib/libtorch_cuda.so": library})
+
+
+def test_beside_a_driver_that_mends_all_another_build_is_a_choice(tool):
+    report = tool.json("--gpu=A100", "--driver=550", install_torch_for_cuda_13())
+    assert remedies(report, "kind") == ["driver", "compat", "install"]
+    assert remedies(report)[2].startswith("Or keep the driver")
+
+
+def test_what_goes_with_a_build_that_is_replaced_needs_no_remedy_of_its_own(tool):
+    report = tool.json("--gpu=GTX 1080", "--driver=470", install_torch_for_cuda_13())
+    assert (remedies(report, "kind"), answer(report)) == (["install"], ("fails", []))

@@ -244,7 +244,7 @@ TEST(a_library_comes_from_its_toolkit_or_package)
 		{ "libcudart.so.10.1", true, &pip, "T4", NULL, "", "Toolkit 10.1" },
 		{ "CUDART64_91.DLL", true, NULL, "Tesla K40c", NULL, "", "Toolkit 9.1|!older" },
 		{ "cudart64_91.dll", true, NULL, "NVS 310", NULL, "",
-		  "NONE|CUDA 9.1|program for CUDA 8.0" },
+		  "NONE|CUDA 9.1|program for CUDA 3.0 to 8.0" },
 		{ "cudart64_110.dll", true, NULL, "RTX 3070", NULL, "", "Toolkit 11.8" },
 		{ "cublas64_100.dll", true, NULL, "RTX 3070", NULL, "",
 		  "Toolkit 10.0|older than this GPU" },
