@@ -129,6 +129,14 @@ def test_a_caution_is_announced_in_the_answer(tool):
     assert run.line("Caution", "kit 1.0", "_hopper.so")
 
 
+def test_like_cautions_of_a_package_are_one_that_names_each_file(tool):
+    hopper = {"kit/_attention.so": elf("sm90a"), "kit/_matmul.so": elf("sm90a", "sm90a")}
+    run = tool.run("--gpu=A100", install("kit", {"kit/core.so": elf("sm80-sm90-ptx90"), **hopper}))
+    assert run.line("Caution", "_attention.so") and run.out.count("Caution") == 1
+    assert "The same holds for _matmul.so." in run.words
+    assert tool.run("--gpu=A100", "--verbose", "env").out.count("Caution") == 2
+
+
 def test_one_small_program_shows_its_architectures(tool):
     run = tool.run("--gpu=A100", write("app.exe", pe("sm80-sm90-ptx90")))
     assert run.line("A100: runs") < run.line("app.exe", "sm_80 sm_90, PTX compute_90")

@@ -3,7 +3,7 @@
 _arguments -S \
 	'*--gpu=[judge against this GPU, not the live ones]:name or compute capability: ' \
 	'--driver=[assume this driver]:CUDA level or driver version: ' \
-	'*--machine=[take GPUs from saved nvidia-smi or deviceQuery output]:file:_files' \
+	'*--machine=[take GPUs from saved text, such as that of nvidia-smi]:file:_files' \
 	'--jit=[set the JIT mode]:mode:(auto force off)' \
 	'--describe[show the toolkits, drivers and builds that fit the GPUs]' \
 	'--deep[also search data sections and check payloads]' \

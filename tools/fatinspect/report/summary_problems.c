@@ -121,8 +121,9 @@ static void outline_file(struct outline *outline, const json_t *root, const json
 static void outline_places(struct outline *outline, const json_t *root,
 			   const struct problem *problem)
 {
-	size_t most = flag_field(problem->file, "missing") ? MOST_MISSING : MOST_NAMED;
-	bool are_few = outline->is_complete || problem->files.count <= most + 2;
+	bool is_missing = flag_field(problem->file, "missing");
+	size_t most = is_missing ? MOST_MISSING : MOST_NAMED;
+	bool are_named = outline->is_complete || is_missing || problem->files.count <= most + 2;
 	const json_t *own = package_of(root, problem->file);
 	json_t *seen = json_object();
 	struct list others = { 0 };
@@ -136,7 +137,7 @@ static void outline_places(struct outline *outline, const json_t *root,
 
 		if (file == problem->file)
 			continue;
-		if (package == own && (own || !are_few))
+		if (package == own && (own || !are_named))
 			more++;
 		else if (map_add(seen, name))
 			list_add(&others, end_of_text(name, WIDEST_PATH));

@@ -46,6 +46,19 @@ static bool has_any_verdict(const json_t *runs_on)
 	return false;
 }
 
+/* A file also has verdicts for GPUs that its processor never meets. Returns a new reference. */
+static json_t *range_of(const json_t *root, const json_t *item)
+{
+	json_t *range = must(json_object());
+	const char *cc;
+	json_t *value;
+
+	json_object_foreach ((json_t *)field(item, "runs_on"), cc, value)
+		if (field(field(root, "runs_on"), cc))
+			json_object_set(range, cc, value);
+	return range;
+}
+
 /* Takes the title over. */
 static void outline_range(struct outline *outline, const json_t *root, const json_t *runs_on,
 			  enum rank rank, char *title)
@@ -81,6 +94,16 @@ static char *title_of_all(const json_t *root)
 	return copy_of("All files together");
 }
 
+static void outline_own_range(struct outline *outline, const json_t *root, const json_t *file)
+{
+	json_t *range = range_of(root, file);
+
+	if (holds_device_code(file) && !json_equal(range, field(root, "runs_on")))
+		outline_range(outline, root, range, RANK_DETAIL,
+			      short_path(root, file, WIDEST_TITLE));
+	json_decref(range);
+}
+
 static bool was_any_read(const json_t *root)
 {
 	const json_t *file;
@@ -110,8 +133,5 @@ void outline_ranges(struct outline *outline, const json_t *root)
 				      package_title(item));
 	if (!flag_field(root, "scanned") && count_of(root, "files") > 1)
 		FOR_EACH (item, field(root, "files"))
-			if (holds_device_code(item) &&
-			    !json_equal(field(item, "runs_on"), field(root, "runs_on")))
-				outline_range(outline, root, field(item, "runs_on"), RANK_DETAIL,
-					      short_path(root, item, WIDEST_TITLE));
+			outline_own_range(outline, root, item);
 }

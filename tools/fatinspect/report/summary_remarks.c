@@ -3,6 +3,7 @@
 
 #define WIDEST_PATH 60
 #define MOST_NAMED 3
+#define MOST_ALIKE 5
 #define MOST_UNFOUND 8
 #define FIRST_START                                                                                \
 	"The first start is slower, by seconds to minutes; the driver then caches its work."
@@ -23,6 +24,7 @@ struct remarks {
 	const json_t *root;
 	const json_t *device; /* the one whose remarks are being gathered, or NULL */
 	size_t most_named;
+	bool is_complete;
 };
 
 /* Takes the text over. */
@@ -77,23 +79,77 @@ static bool goes_with_the_failure(const json_t *device, const json_t *caution)
 	       json_equal(item_of(caution, "remedies", 0), item_of(device, "remedies", 0));
 }
 
+static const json_t *file_of(const json_t *root, const json_t *caution)
+{
+	return referent(root, "files", field(caution, "file"));
+}
+
+/* The same for the cautions of a package that differ only in the kernel or file that they name. */
+static char *likeness_of(const json_t *root, const json_t *caution, size_t index)
+{
+	const json_t *file = file_of(root, caution);
+	const char *name = json_string_value(item_of(caution, "symbols", 0));
+	const char *text = text_field(caution, "text");
+	const char *start = NULL;
+
+	if (field(file, "package")) {
+		name = name ? name : base_name(text_field(file, "path"));
+		start = strstr(text, name);
+	}
+	if (!start)
+		return text_of("%llu", (unsigned long long)index);
+	return text_of("%llu %.*s%s", number_field(file, "package"), (int)(start - text), text,
+		       start + strlen(name));
+}
+
+/* others has the names of the files with a like caution. */
+static void add_caution(struct remarks *remarks, const json_t *caution, const struct list *others)
+{
+	const json_t *file = file_of(remarks->root, caution);
+	char *text = caution_text(remarks->root, caution, file);
+	char *names = some_names(others, MOST_ALIKE);
+	struct remark *remark;
+
+	if (others->count)
+		append(&text, " The same holds for %s.", names);
+	free(names);
+	remark = add_remark(remarks, "Caution", "caution", text);
+	if (goes_with_the_failure(remarks->device, caution))
+		return;
+	if (!remark->remedies)
+		remark->remedies = field(caution, "remedies");
+	remark->matters = true;
+	remark->for_builders = !is_prebuilt(remarks->root, file);
+}
+
 static void gather_cautions(struct remarks *remarks, size_t gpu)
 {
+	const json_t *cautions = field(item_of(remarks->root, "devices", gpu), "cautions");
+	struct list *others = zeroed(json_array_size(cautions), sizeof(*others));
+	struct list firsts = { 0 };
+	json_t *places = json_object();
 	const json_t *caution;
 
-	(void)gpu;
-	FOR_EACH (caution, field(remarks->device, "cautions")) {
-		const json_t *file = referent(remarks->root, "files", field(caution, "file"));
-		struct remark *remark = add_remark(remarks, "Caution", "caution",
-						   caution_text(remarks->root, caution, file));
+	FOR_EACH (caution, cautions) {
+		char *likeness = likeness_of(remarks->root, caution, caution_index);
+		size_t place;
 
-		if (goes_with_the_failure(remarks->device, caution))
-			continue;
-		if (!remark->remedies)
-			remark->remedies = field(caution, "remedies");
-		remark->matters = true;
-		remark->for_builders = !is_prebuilt(remarks->root, file);
+		if (!remarks->is_complete && map_get(places, likeness, &place)) {
+			list_add(&others[place],
+				 end_of_text(base_name(text_field(caution, "path")), WIDEST_PATH));
+		} else {
+			map_set(places, likeness, firsts.count);
+			list_add(&firsts, (void *)caution);
+		}
+		free(likeness);
 	}
+	for (size_t i = 0; i < firsts.count; i++) {
+		add_caution(remarks, firsts.items[i], &others[i]);
+		list_clear(&others[i], free);
+	}
+	list_clear(&firsts, NULL);
+	json_decref(places);
+	free(others);
 }
 
 static void gather_compilation(struct remarks *remarks, size_t gpu)
@@ -279,6 +335,7 @@ void outline_remarks(struct outline *outline, const json_t *root)
 		struct remarks *, size_t) = { gather_cautions, gather_compilation, gather_notes };
 	struct remarks remarks = { .by_text = json_object(),
 				   .root = root,
+				   .is_complete = outline->is_complete,
 				   .most_named = outline->is_complete ? SIZE_MAX - 1 : MOST_NAMED };
 	const char *previous = "";
 	size_t models = 0;
