@@ -105,7 +105,7 @@ static const char *read_piece(const char *at, char plain[PLAIN_SIZE])
 }
 
 /* Returns the new end of the text. */
-static char *append(char *text, char *end, char c)
+static char *append(const char *text, char *end, char c)
 {
 	char last = '\n';
 

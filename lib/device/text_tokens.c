@@ -250,7 +250,7 @@ static void read_token(struct fb_tokens *tokens, struct fb_token *token)
 		    fb_role_back(tokens, 1) != FB_ROLE_NUMBER) &&
 		   (token->end = end_of_bus_id(start))) {
 		token->role = FB_ROLE_BUS_ID;
-	} else if (name->start == start && is_product(tokens, token)) {
+	} else if (name->product && name->start == start && is_product(tokens, token)) {
 		token->end = name->end;
 		token->role = FB_ROLE_PRODUCT;
 	} else if (fb_is_digit(*start)) {
