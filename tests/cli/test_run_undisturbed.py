@@ -5,6 +5,7 @@ import platform
 import pty
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -172,6 +173,23 @@ def test_a_static_program_is_said_to_be_so(tool, launcher):
     run = watch(tool, [*launcher, compiled("app", EMPTY, "-static")])
     assert (run.status, run["driver_watched"]) == (4, bool(launcher))
     assert [(portable(p["path"]), p["kind"]) for p in run["unwatched"]] == [("app", "static")]
+
+
+def test_a_child_that_is_spawned_with_actions_and_attributes(tool):
+    code = f"""
+import os
+actions = [(os.POSIX_SPAWN_DUP2, 2, 1), (os.POSIX_SPAWN_CLOSE, 7)]
+for program in '/bin/echo', {compiled("app", EMPTY, "-static")!r}:
+    pid = os.posix_spawn(program, ['-', 'hello'], os.environ, file_actions=actions, setpgroup=0)
+    os.waitpid(pid, 0)"""
+    run = watch(tool, [sys.executable, "-ISc", code])
+    assert (run.status, run.out, run.err) == (0, b"", b"hello\n")
+    assert [portable(program["path"]) for program in run["unwatched"]] == ["app"]
+
+
+def test_ldconfig_is_not_worth_a_mention(tool):
+    """Python runs it to find libraries."""
+    assert watch(tool, ["env", compiled("ldconfig", EMPTY, "-static")])["unwatched"] == []
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")

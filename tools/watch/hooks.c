@@ -94,6 +94,12 @@ uintptr_t hook(const struct watched_function *function, uintptr_t real)
 	return (uintptr_t)hooks[slot];
 }
 
+/* NVIDIA's marks of a second version, and of one that has a default stream for each thread. */
+static bool is_version_suffix(const char *suffix)
+{
+	return !*suffix || strcmp(suffix, "_v2") == 0 || strcmp(suffix, "_ptsz") == 0;
+}
+
 const struct watched_function *find_watched(const struct watched_function *functions, size_t count,
 					    const char *name)
 {
@@ -101,7 +107,7 @@ const struct watched_function *find_watched(const struct watched_function *funct
 		size_t length = *name == *functions[i].name ? strlen(functions[i].name) : 0;
 
 		if (length && strncmp(functions[i].name, name, length) == 0 &&
-		    (!name[length] || name[length] == '_'))
+		    is_version_suffix(name + length))
 			return &functions[i];
 	}
 	return NULL;

@@ -134,8 +134,7 @@ struct call {
 /* The address to hand out in place of real; real itself if no hook is left. */
 uintptr_t hook(const struct watched_function *function, uintptr_t real);
 
-/* These give NULL for a function that is not watched. Suffixes such as _v2 and _ptsz are ignored.
- */
+/* These give NULL for a function that is not watched. The suffixes _v2 and _ptsz are ignored. */
 const struct watched_function *find_watched(const struct watched_function *functions, size_t count,
 					    const char *name);
 const struct watched_function *runtime_function(const char *name);

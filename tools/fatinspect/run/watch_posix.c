@@ -78,6 +78,12 @@ static void add_unwatched(struct watched *watched, const char *path, const char 
 	list_add(&watched->modules, copy_of(path));
 }
 
+/* Python runs this static program to find libraries, so it would be in most reports. */
+static bool is_ldconfig(const char *path)
+{
+	return starts_with(base_name(path), "ldconfig");
+}
+
 static void find_unwatched(struct watched *watched, const struct list *started, bool command_seen)
 {
 	json_t *seen = json_object();
@@ -86,7 +92,8 @@ static void find_unwatched(struct watched *watched, const struct list *started, 
 		map_add(seen, watched->modules.items[i]);
 	for (size_t i = 0; i <= started->count; i++) {
 		char *path = find_program(i ? started->items[i - 1] : watched->command.items[0]);
-		const char *kind = path && map_add(seen, path) ? why_unwatched(path) : NULL;
+		bool matters = path && map_add(seen, path) && (i == 0 || !is_ldconfig(path));
+		const char *kind = matters ? why_unwatched(path) : NULL;
 
 		if (kind || (path && i == 0 && !command_seen))
 			add_unwatched(watched, path, kind ? kind : "other");
@@ -139,8 +146,8 @@ static void take_journal(struct watched *watched, struct journal *journal,
 	if (auditing_would_harm())
 		list_add(&watched->notes,
 			 copy_of("On Arm, glibc before 2.35 can watch a program only if the "
-				 "variable "
-				 "LD_BIND_NOW=1 is set. Set it, and run the command again."));
+				 "variable LD_BIND_NOW=1 is set. Set it, and run the command "
+				 "again."));
 	if (command->outlived)
 		list_add(&watched->notes, copy_of(OUTLIVED_NOTE));
 	list_clear(&journal->loaded, free);
