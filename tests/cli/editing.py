@@ -129,22 +129,22 @@ def assembly(units, inputs=(), more=""):
 
 
 @functools.cache
-def compiled(source):
+def compiled(source, cc):
     with tempfile.TemporaryDirectory() as directory:
-        command = ["cc", "-g", "-fPIC", "-c", "-xc", "-", "-o", f"{directory}/o"]
+        command = [cc, "-g", "-fPIC", "-c", "-xc", "-", "-o", f"{directory}/o"]
         subprocess.run(command, input=source, check=True)
         return Path(directory, "o").read_bytes()
 
 
-def link(path, units, *flags, inputs=(), more=""):
+def link(path, units, *flags, inputs=(), more="", cc="cc"):
     """A program that prints its containers or, with -shared, such a library."""
-    objects = [assembly(units, inputs, more), write("../host.o", compiled(HOST.read_bytes()))]
+    objects = [assembly(units, inputs, more), write("../host.o", compiled(HOST.read_bytes(), cc))]
     if "-shared" in flags:
         flags = (f"-Wl,-soname,{Path(path).name}", *flags)
     else:
-        objects.append(write("../main.o", compiled(MAIN)))
+        objects.append(write("../main.o", compiled(MAIN, cc)))
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["cc", *objects, *flags, "-o", path], check=True)
+    subprocess.run([cc, *objects, *flags, "-o", path], check=True)
     return path
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from binaries import BUILT, container, write
 from editing import (
+    MAIN,
     Elf,
     assembly,
     assert_sound,
@@ -42,6 +43,7 @@ LINKS = [
     "-fuse-ld=bfd -static-pie",
     "-fuse-ld=lld -pie -Wl,--no-rosegment,--apply-dynamic-relocs",
 ]
+ARM_CC = "aarch64-linux-gnu-gcc"
 X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it has x86-64 assembly")
 
 
@@ -113,6 +115,29 @@ def test_aarch64(fatedit, flags):
         fatedit.add("narrow", "9.0", output="added")
         assert_added(Elf("added").wrapped())
         assert_sound("narrow", "added")
+
+
+@pytest.mark.skipif(not shutil.which(ARM_CC), reason="it needs a compiler for aarch64")
+@pytest.mark.parametrize("flags", LINKS[:9])
+def test_aarch64_files_find_their_code_under_the_real_loader(fatedit, flags):
+    def loaded_on_arm(path):
+        if "-shared" in flags:
+            main = write("main.c", MAIN)
+            subprocess.run([ARM_CC, main, path, "-Wl,-rpath,$ORIGIN", "-o", "main"], check=True)
+            os.replace(path, "in")
+            path = "main"
+        return entries(output_of("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", path))
+
+    os.symlink(shutil.which("ld.lld"), "ld.lld")
+    report = fatedit.prune(link("in", WIDE, "-B.", *flags.split(), cc=ARM_CC), "9.0")
+    assert report["size"] - report["new_size"] >= 5 * 65536
+    assert_sound("in", "out")
+    output_of("aarch64-linux-gnu-strip", "out")
+    assert loaded_on_arm("out") == PRUNED
+
+    fatedit.add(link("in", ONLY_PTX, "-B.", *flags.split(), cc=ARM_CC), "9.0", output="added")
+    assert_sound("in", "added")
+    assert_added(loaded_on_arm("added"))
 
 
 def test_gdb_finds_lines_and_containers(fatedit):

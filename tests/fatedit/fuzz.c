@@ -55,6 +55,26 @@ bool compile_all(const fatbin_file *file, const char *path, const struct request
 	return true;
 }
 
+static int ignore_kernel(const struct fatbin_kernel *kernel, void *context)
+{
+	(void)kernel, (void)context;
+	return 0;
+}
+
+/* The library reads few payloads, so it may meet a damaged one first in the copy. */
+static bool has_damaged_payload(int input)
+{
+	bool damaged = false;
+	fatbin_file *file;
+
+	REQUIRE(fatbin_open_descriptor(input, NULL, &file, NULL) == FATBIN_OK);
+	for (size_t i = 0; fatbin_file_container(file, i); i++)
+		for (size_t k = 0; fatbin_file_image(file, i, k); k++)
+			damaged |= fatbin_image_kernels(file, i, k, ignore_kernel, NULL, NULL) != 0;
+	fatbin_close(file);
+	return damaged;
+}
+
 /* Returns the file that was written, or -1 if the input was left alone. */
 static int edit(const struct request *request, int input)
 {
@@ -63,14 +83,16 @@ static int edit(const struct request *request, int input)
 	int output = memfd_create("output", 0);
 	struct trouble trouble = { 0 };
 
-	if (!edit_file(request, input, output, report, &trouble))
+	if (!edit_file(request, input, output, report, &trouble) &&
+	    !(strstr(trouble.text, " image at offset ") && has_damaged_payload(input)))
 		fail(trouble.text);
 	REQUIRE((uint64_t)lseek(output, 0, SEEK_END) == (report->rewritten ? report->new_size : 0));
 	rewrites += report->rewritten;
-	if (!report->rewritten) {
+	if (!report->rewritten || trouble.text) {
 		close(output);
 		output = -1;
 	}
+	free(trouble.text);
 	file_report_free(report);
 	return output;
 }
