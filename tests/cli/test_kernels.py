@@ -51,8 +51,8 @@ def test_figures_equal_cuobjdumps(tool):
         assert sass["registers"] == int(row["registers"]), row
         assert sass["shared_bytes"] == int(row["shared_bytes"]), row
         assert sass["code_bytes"] > 0 and sass["code_bytes"] % 16 == 0, row
-    unstated = {"arch": "compute_90", "registers": None, "shared_bytes": None, "code_bytes": None}
-    assert list(found.values()) == [unstated] * len(NAMES)
+    unstated = dict.fromkeys(["registers", "shared_bytes", "code_bytes"])
+    assert list(found.values()) == [{"arch": "compute_90", "stub": False, **unstated}] * len(NAMES)
 
 
 @pytest.mark.parametrize(
