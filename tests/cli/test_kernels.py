@@ -118,3 +118,17 @@ def test_a_payload_that_does_not_unpack_is_an_error(tool):
     write("b.so", elf(container(image(CUBIN, 80, cubin("sm80")), bytes(broken))))
     report = tool.json("--kernels", "b.so")
     assert report.status == 2 and report.file["error"]
+
+
+def test_stubs_are_marked_in_every_image(tool):
+    found = kernels(tool, BUILT / "stubs/stubs.fatbin")
+    assert {name[:4] for name in found} == {"stub", "real"}
+    for name, kernel in found.items():
+        assert {image["stub"] for image in kernel["images"]} == {name.startswith("stub")}, name
+
+
+def test_a_reason_names_a_long_kernel_in_readable_form(tool):
+    types = b"".join(b"60%s" % (letter * 60) for letter in (b"a", b"b", b"c", b"d", b"e"))
+    unit = container(image(PTX, 90, ptx(90, b"_Z4fillI%sEvPi" % types) + b"\0"))
+    run = tool.run("--gpu=8.0", write("b.so", elf("sm80", unit)))
+    assert run.status == 1 and "fill<" in run.out and "_Z4" not in run.out

@@ -29,11 +29,12 @@ def library(code, constants, container):
 def test_a_static_runtime_is_found_behind_other_code(tool, following):
     rest = f".zero {following + 1}\n"
     path = library(".zero 64\n" + VERSION_FUNCTION + rest, ".zero 64\n" + ERROR_TEXT + rest, "sm80")
-    assert "CUDA runtime 12.4" in tool.run("--gpu=8.0", path).words
+    assert tool.json("--gpu=8.0", path).file["runtime"] == "12.4"
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("container", ["sm80", "ptx80"])
-def test_code_that_is_registered_needs_a_runtime_of_its_toolkits_major(tool, container):
-    run = tool.run("--gpu=8.0", "--driver=12.4", library(".long 0\n", ".long 0\n", container))
-    assert "CUDA runtime 13," in run.words and "(35)" in run.words
+@pytest.mark.parametrize("container, gpu", [("sm80", "8.0"), ("ptx80", "8.0"), ("sm120", "12.0")])
+def test_code_that_is_registered_needs_a_runtime_of_its_toolkits_major(tool, container, gpu):
+    path = library(".long 0\n", ".long 0\n", container)
+    report = tool.json(f"--gpu={gpu}", "--driver=12.8", path)
+    assert (report.file["runtime"], report.result["cuda_error"]) == ("13", 35)
