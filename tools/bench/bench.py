@@ -11,9 +11,10 @@ import sys
 from pathlib import Path
 
 from fatinspect import Fatinspect, ToolError
+from headline import Headline
 from suites import SUITES, Bench
 
-TOOLKIT_LIBRARIES = ("libcublasLt", "libcudnn_engines_precompiled", "libcufft")
+USUAL_LIBRARIES = ("libcublasLt", "libcudnn_engines_precompiled", "libcufft", "libtorch_cuda")
 
 
 def absolute(text: str) -> Path:
@@ -29,29 +30,21 @@ def positive(text: str) -> int:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("fatinspect", "cuobjdump", "cubloaty", "cuda-lib"):
+    parser.add_argument("--build", type=absolute, action="append", required=True)
+    for name in ("cuobjdump", "cubloaty", "cuda-lib", "torch-env", "wheel"):
         parser.add_argument(f"--{name}", type=absolute, required=True)
-    parser.add_argument("--torch-lib", type=absolute, help="libtorch_cuda.so, or its directory")
-    parser.add_argument("--wheel", type=absolute)
-    parser.add_argument("--suite", action="append", choices=SUITES, help="default: all")
-    parser.add_argument("--runs", type=positive, default=9)
+    parser.add_argument("--suite", action="append", choices=["headline", *SUITES], required=True)
+    parser.add_argument("--runs", type=positive, default=15)
     parser.add_argument("--limit", type=positive, default=45, help="seconds for cubloaty")
     parser.add_argument("files", type=absolute, nargs="*", help="in place of the usual four")
     return parser.parse_args()
 
 
-def usual_files(cuda_lib: Path, torch_lib: Path | None) -> list[Path]:
-    files = []
-    for name in TOOLKIT_LIBRARIES:
-        found = sorted(cuda_lib.glob(f"{name}.so*"))
-        files += found[-1:]
-        if not found:
-            print(f"{name} was left out: it is not in {cuda_lib}.", file=sys.stderr)
-    if torch_lib:
-        files.append(torch_lib / "libtorch_cuda.so" if torch_lib.is_dir() else torch_lib)
-    else:
-        print("libtorch_cuda was left out: name it with TORCH_LIB=.", file=sys.stderr)
-    return files
+def find_library(name: str, *directories: Path) -> Path:
+    for directory in directories:
+        if found := sorted(directory.rglob(f"{name}.so*")):
+            return found[-1]
+    raise ToolError(f"{name} is not in {' or '.join(map(str, directories))}")
 
 
 def version_of(program: Path) -> str:
@@ -69,25 +62,39 @@ def hardware() -> str:
     )
 
 
-def main() -> int:
-    arguments = parse_arguments()
+def run_suite(suite: str, arguments: argparse.Namespace) -> None:
+    places = arguments.cuda_lib, arguments.torch_env
+    if suite == "headline":
+        Headline(
+            builds=arguments.build,
+            cuobjdump=arguments.cuobjdump,
+            cublas_lt=find_library("libcublasLt", *places),
+            wheel=arguments.wheel,
+            environment=arguments.torch_env,
+            runs=arguments.runs,
+        ).run()
+        return
     bench = Bench(
-        fatinspect=Fatinspect(arguments.fatinspect),
+        fatinspect=Fatinspect(arguments.build[0] / "fatinspect"),
         cuobjdump=arguments.cuobjdump,
         cubloaty=arguments.cubloaty,
-        files=arguments.files or usual_files(arguments.cuda_lib, arguments.torch_lib),
+        files=arguments.files or [find_library(name, *places) for name in USUAL_LIBRARIES],
         cuda_lib=arguments.cuda_lib,
-        wheel_path=arguments.wheel,
         runs=arguments.runs,
         limit_seconds=arguments.limit,
     )
+    SUITES[suite](bench)
+
+
+def main() -> int:
+    arguments = parse_arguments()
     try:
-        tools = map(version_of, (arguments.fatinspect, bench.cuobjdump, bench.cubloaty))
+        tools = [*(build / "fatinspect" for build in arguments.build), arguments.cuobjdump]
         print(f"{hardware()}; load average {os.getloadavg()[0]:.1f} at the start.")
-        print(f"{', '.join(tools)}. fatinspect always has `--gpu 9.0 --no-deps`.")
+        print(f"{', '.join(map(version_of, tools))}. fatinspect always has `--gpu 9.0 --no-deps`.")
         print("Times are medians, with the number of runs in brackets. MiB is peak memory.")
-        for suite in arguments.suite or SUITES:
-            SUITES[suite](bench)
+        for suite in arguments.suite:
+            run_suite(suite, arguments)
     except (ToolError, OSError) as cause:
         print(f"bench: {cause}", file=sys.stderr)
         return 2

@@ -60,7 +60,7 @@ class Subject:
     @contextmanager
     def laid_open(self) -> Iterator[Path]:
         """The file; or, where cuobjdump would miss containers, a bare copy of them all."""
-        containers = self.listing["containers"]
+        containers = [one for one in self.listing["containers"] if not one["loose"]]
         windows = self.listing["format"] in ("pe", "coff")
         if not any(windows or not looks_at(container) for container in containers):
             yield self.path
@@ -85,6 +85,8 @@ class Subject:
     def kernels(self) -> Findings:
         with self.laid_open() as path:
             theirs = self.cuobjdump.kernels(path)
+        targets = sass_list(self.listing)
+        options = ["--kernels", *(["--arch", targets] if targets else [])]
         ours = {
             Kernel(
                 comparable(image["arch"]),
@@ -92,7 +94,7 @@ class Subject:
                 image["registers"],
                 image["shared_bytes"],
             )
-            for kernel in self.fatinspect.report(self.path, "--kernels")["kernels"]
+            for kernel in self.fatinspect.report(self.path, *options)["kernels"]
             for image in kernel["images"]
             if image["arch"].startswith("sm_")
         }

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from timing import Job, Timing, measure
 
 Report = dict[str, Any]
 
 # The other statuses are verdicts.
 STATUS_ERROR = 2
 STATUS_HIGHEST = 3
+BUDGET_SECONDS = 10
 
 
 class ToolError(Exception):
@@ -30,6 +34,13 @@ class Fatinspect:
     def command(self, *arguments: str | Path) -> list[str]:
         """Naming a GPU keeps the live driver's start-up out of every run."""
         return [str(self.program), "--gpu", "9.0", "--no-deps", *map(str, arguments)]
+
+    def time(self, arguments: Sequence[str | Path], runs: int, cold: Sequence[Path]) -> Timing:
+        job = Job(self.command(*arguments), answered)
+        timing = measure(job, runs, BUDGET_SECONDS, cold)
+        if timing.failed:
+            raise ToolError(f"status {timing.status} from {' '.join(map(str, job.command))}")
+        return timing
 
     def report(self, path: Path, *options: str | Path) -> Report:
         """The entry of "files" for one binary."""

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuobjdump import looks_at
-from fatinspect import Fatinspect, ToolError, answered, sass_list
+from fatinspect import Fatinspect, sass_list
 from table import Table, Target
 from timing import Job, Timing, measure, warm
 
-OUR_BUDGET_SECONDS = 10
 OTHER_BUDGET_SECONDS = 2
 SCALING_FILES = 1000
 SCALING_SAMPLE = Path(__file__).resolve().parents[2] / "tests/fixtures/built/programs/both90"
@@ -31,16 +30,11 @@ class Bench:
     cubloaty: Path
     files: list[Path]
     cuda_lib: Path
-    wheel_path: Path | None
     runs: int
     limit_seconds: int
 
     def time_ours(self, *arguments: str | Path, cold: Sequence[Path] = ()) -> Timing:
-        job = Job(self.fatinspect.command(*arguments), answered)
-        timing = measure(job, self.runs, OUR_BUDGET_SECONDS, cold)
-        if timing.failed:
-            raise ToolError(f"status {timing.status} from {' '.join(map(str, job.command))}")
-        return timing
+        return self.fatinspect.time(arguments, self.runs, cold)
 
     def time_other(self, job: Job, cold: Sequence[Path] = ()) -> Timing:
         return measure(job, self.runs, OTHER_BUDGET_SECONDS, cold)
@@ -82,11 +76,13 @@ class Bench:
                 self.race(table, path, ["--deep"], Job(["cat", path]), cold=cold)
 
     def kernels(self) -> None:
-        target = Target(speedup=10, peak_mib=512)
+        """cuobjdump reads the cubins of every architecture, so fatinspect is asked for them too."""
+        target = Target(peak_mib=512)
         table = Table("Kernels", "`--kernels`", "`cuobjdump -symbols`", target)
         for path in self.files:
             other = Job([self.cuobjdump, "-symbols", path])
-            self.race(table, path, ["--kernels"], other, unlike=self.hidden_code(path))
+            options = ["--kernels", "--arch", sass_list(self.fatinspect.report(path, "--images"))]
+            self.race(table, path, options, other, unlike=self.hidden_code(path))
 
     def sizes(self) -> None:
         """cubloaty always sizes each kernel, so it is set against that as well."""
@@ -116,13 +112,6 @@ class Bench:
         size = sum(path.stat().st_size for path in files)
         table.add(f"{len(files)} files, {size / 1e6:,.0f} MB, warm", ours, loop)
 
-    def wheel(self) -> None:
-        if not self.wheel_path:
-            print("\nThe wheel suite was left out: name a wheel with WHEEL=.")
-            return
-        table = Table("Wheel", "`fatinspect`", "`unzip -t`", Target(multiple=1.5, peak_mib=64))
-        self.race(table, self.wheel_path, [], Job(["unzip", "-t", self.wheel_path]))
-
     def time_copies(self, count: int) -> Timing:
         """Links would not do: each file is read once, whatever leads to it."""
         with tempfile.TemporaryDirectory(prefix="fatbin-bench-") as root:
@@ -146,6 +135,5 @@ SUITES = {
     "sizes": Bench.sizes,
     "extract": Bench.extract,
     "directory": Bench.directory,
-    "wheel": Bench.wheel,
     "scaling": Bench.scaling,
 }

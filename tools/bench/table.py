@@ -47,6 +47,15 @@ def time_cell(timing: Timing) -> str:
     return f"{timing.seconds:.2f} s ({timing.runs})"
 
 
+def ratio_cell(ours: Timing, other: Timing, target: Target) -> str:
+    if ours.failed or other.failed:
+        return "-"
+    speedup = other.seconds / ours.seconds
+    value = 1 / speedup if target.multiple else speedup
+    ratio = f"{value:,.0f}" if value >= 20 else f"{value:.2f}"
+    return f"over {ratio}" if other.timed_out else ratio
+
+
 def print_cells(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -63,17 +72,12 @@ class Table:
 
     def add(self, name: str, ours: Timing, other: Timing, unlike: str | None = None) -> None:
         """unlike says why the two did not do the same work, if they did not."""
-        speedup = other.seconds / ours.seconds
-        value = 1 / speedup if self.target.multiple else speedup
-        ratio = f"{value:,.0f}" if value >= 20 else f"{value:.2f}"
-        if other.timed_out:
-            ratio = f"over {ratio}"
         print_cells(
             name,
             time_cell(ours),
             f"{ours.peak_mib:,.1f}",
             time_cell(other),
             f"{other.peak_mib:,.1f}",
-            "-" if unlike or ours.failed or other.failed else ratio,
+            "-" if unlike else ratio_cell(ours, other, self.target),
             unlike or self.target.outcome(ours, other),
         )

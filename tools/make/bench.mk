@@ -1,38 +1,54 @@
 # make compare FILES="..." [CHECKS="images kernels extract"] [CUOBJDUMP=path]
-# make bench [CUDA_LIB=dir] [TORCH_LIB=path] [WHEEL=path] [FILES="..."] [RUNS=n] [LIMIT=seconds]
-#            [SUITES="list deep kernels sizes extract directory wheel scaling"]
-#            [CUOBJDUMP=path] [CUBLOATY=path]
-# A tool that is not named is installed from PyPI, or brought up to date, in build-cache/.
+# make bench [CUDA_LIB=dir] [TORCH_ENV=dir] [WHEEL=path] [CUOBJDUMP=path] [BASELINE=build-dir]
+#            [SUITES="headline list deep kernels sizes extract directory scaling"] [FILES="..."]
+#            [RUNS=n] [LIMIT=seconds] [CUBLOATY=path]
+# What is needed and not named is fetched from PyPI into build-cache/; PyTorch takes 5 GB.
 
 BENCH_VENV := build-cache/bench
+BENCH_PIP = $(BENCH_VENV)/bin/pip --quiet --disable-pip-version-check
 CUDA_LIB ?= /usr/local/cuda/lib64
+SUITES ?= headline
 
-# The wheel keeps the program in a directory that is named for the CUDA version.
-BENCH_CUOBJDUMP = $(or $(CUOBJDUMP),$$(find $(BENCH_VENV) -type f -name cuobjdump | sort | tail -n 1))
+BENCH_CUOBJDUMP = $(or $(CUOBJDUMP),$(BENCH_VENV)/tools/nvidia/cu13/bin/cuobjdump)
 BENCH_CUBLOATY = $(or $(CUBLOATY),$(BENCH_VENV)/bin/cubloaty)
-BENCH_TOOLS = --fatinspect $(BUILD)/fatinspect --cuobjdump "$(BENCH_CUOBJDUMP)"
-BENCH_INSTALL = $(BENCH_VENV)/bin/pip install --quiet --disable-pip-version-check --upgrade
+BENCH_TORCH = $(or $(TORCH_ENV),$(BENCH_VENV)/torch)
+BENCH_WHEEL = $(or $(WHEEL),$(BENCH_VENV)/cupy_cuda12x-13.4.1-cp312-cp312-manylinux2014_x86_64.whl)
+BENCH_BUILDS = $(BUILD) $(dir $(wildcard $(BUILD)/portable/fatinspect)) $(BASELINE)
 
-.PHONY: compare bench bench-cuobjdump bench-cubloaty
+.PHONY: compare bench
 
 $(BENCH_VENV)/bin/pip:
 	python3 -m venv $(BENCH_VENV)
 
-bench-cuobjdump: $(BENCH_VENV)/bin/pip
-	@$(BENCH_INSTALL) nvidia-cuda-cuobjdump
+$(BENCH_VENV)/tools/nvidia/cu13/bin/cuobjdump: | $(BENCH_VENV)/bin/pip
+	$(BENCH_PIP) install --target $(BENCH_VENV)/tools 'nvidia-cuda-cuobjdump==13.2.*'
 
-bench-cubloaty: $(BENCH_VENV)/bin/pip
-	@$(BENCH_INSTALL) cubloaty
+$(BENCH_VENV)/bin/cubloaty: | $(BENCH_VENV)/bin/pip
+	$(BENCH_PIP) install cubloaty
 
-compare bench: $(BUILD)/fatinspect $(if $(CUOBJDUMP),,bench-cuobjdump)
-bench: $(if $(CUBLOATY),,bench-cubloaty)
+$(BENCH_VENV)/torch: | $(BENCH_VENV)/bin/pip
+	$(BENCH_PIP) install --no-compile --target $@ torch==2.16.0
+
+$(BENCH_VENV)/cupy_%.whl: | $(BENCH_VENV)/bin/pip
+	$(BENCH_PIP) download --no-deps --python-version 3.12 --platform manylinux2014_x86_64 \
+		--dest $(@D) cupy-cuda12x==13.4.1
+
+$(BUILD)/bench/open-each: tools/bench/open_each.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) -o $@ $<
+
+compare bench: $(BUILD)/fatinspect $(if $(CUOBJDUMP),,$(BENCH_CUOBJDUMP))
+bench: $(BUILD)/libfatbin.so $(BUILD)/bench/open-each fake-driver $(BENCH_TORCH) \
+	$(if $(filter headline,$(SUITES)),$(BENCH_WHEEL)) \
+	$(if $(filter sizes,$(SUITES)),$(BENCH_CUBLOATY))
 
 compare:
 	$(if $(FILES),,$(error name the files to compare: make compare FILES="a.so b.so"))
-	@python3 -u tools/bench/compare.py $(BENCH_TOOLS) $(CHECKS:%=--check %) $(FILES)
+	@python3 -u tools/bench/compare.py --fatinspect $(BUILD)/fatinspect \
+		--cuobjdump "$(BENCH_CUOBJDUMP)" $(CHECKS:%=--check %) $(FILES)
 
 bench:
-	@python3 -u tools/bench/bench.py $(BENCH_TOOLS) --cubloaty "$(BENCH_CUBLOATY)" \
-		--cuda-lib "$(CUDA_LIB)" $(if $(TORCH_LIB),--torch-lib "$(TORCH_LIB)") \
-		$(if $(WHEEL),--wheel "$(WHEEL)") $(RUNS:%=--runs %) $(LIMIT:%=--limit %) \
+	@python3 -u tools/bench/bench.py $(BENCH_BUILDS:%=--build %) --cuobjdump "$(BENCH_CUOBJDUMP)" \
+		--cubloaty "$(BENCH_CUBLOATY)" --cuda-lib "$(CUDA_LIB)" --torch-env "$(BENCH_TORCH)" \
+		--wheel "$(BENCH_WHEEL)" $(RUNS:%=--runs %) $(LIMIT:%=--limit %) \
 		$(SUITES:%=--suite %) $(FILES)
