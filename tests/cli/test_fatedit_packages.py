@@ -3,6 +3,7 @@
 
 import base64
 import csv
+import gzip
 import hashlib
 import io
 import os
@@ -248,3 +249,18 @@ def test_each_name_of_a_file_gets_a_true_row(fatedit):
     fatedit.prune("in", "9.0")
     assert Path("out/kit/b.fatbin").read_bytes() == container(UNIT[2])
     assert_record_is_true({name: Path("out", name).read_bytes() for name in files})
+
+
+def test_an_archive_in_a_directory_is_copied_and_raises_no_doubt(fatedit):
+    archive = gzip.compress(container(*UNIT))
+    report = fatedit.prune(tree({"core.fatbin": container(*UNIT), "data.gz": archive}), "9.0")
+    assert report["devices"][0]["new_verdict"] == "native"
+    assert Path("out/data.gz").read_bytes() == archive
+
+
+@pytest.mark.parametrize("mode", ["--dry-run", "-oout"])
+def test_a_doubt_is_explained(fatedit, mode):
+    tree({"core.fatbin": container(*UNIT), "cut.fatbin": fixture("sm90")[:900]})
+    run = fatedit.run("prune", "--gpu=9.0", "in", mode)
+    assert run.status == 3
+    assert "cut.fatbin" in run.words.partition("may or may not run")[2]

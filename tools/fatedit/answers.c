@@ -19,6 +19,20 @@ static int excludes_path(const char *path, size_t outside, void *patterns)
 	return is_excluded(patterns, path + outside);
 }
 
+/* Archives within a product are copied as they are, and must not put its verdict in doubt. */
+static int is_no_package(const struct fatbin_location *location, const void *start, size_t size,
+			 void *context)
+{
+	(void)location, (void)start, (void)size, (void)context;
+	return 0;
+}
+
+static int open_nothing(const struct fatbin_location *location, void *context)
+{
+	(void)location, (void)context;
+	return 0;
+}
+
 /* Libraries outside the product are the same before and after, and may be on another computer. */
 static fatbin_set *read_product(const struct list *gpus, const struct list *excludes,
 				struct product product, struct trouble *trouble)
@@ -29,6 +43,8 @@ static fatbin_set *read_product(const struct list *gpus, const struct list *excl
 		.no_dependencies = 1,
 		.context = (void *)excludes,
 		.excludes = excludes_path,
+		.may_be_package = is_no_package,
+		.open_package = open_nothing,
 	};
 	struct fatbin_error error;
 	fatbin_set *set;
@@ -87,20 +103,29 @@ static bool is_failure(enum fatbin_verdict verdict)
 	return verdict == FATBIN_VERDICT_FAILS || verdict == FATBIN_VERDICT_PARTIAL;
 }
 
+/* Why a product fails or is in doubt, or "". */
+static char *explain(const struct fatbin_answer *answer, struct product product)
+{
+	const struct fatbin_file_answer *culprit = answer->culprits[0];
+	const char *path = culprit ? path_within(product, culprit->member) : NULL;
+
+	if (path)
+		return text_of("%s: %s", path, culprit->result->reason);
+	if (culprit)
+		return copy_of(culprit->result->reason);
+	return copy_of(answer->notes[0] ? answer->notes[0] : "");
+}
+
 static void refuse(const struct fatbin_answer *answer, const struct fatbin_gpu *gpu,
 		   struct product product, const char *failure, const char *consequence,
 		   struct trouble *trouble)
 {
-	const struct fatbin_file_answer *culprit = answer->culprits[0];
 	char *label = gpu_label(gpu);
-	char *text = text_of("%s %s on %s.", product.shown_as, failure, label);
+	char *reason = explain(answer, product);
 
-	if (culprit && path_within(product, culprit->member))
-		append(&text, " %s:", path_within(product, culprit->member));
-	if (culprit || answer->notes[0])
-		append(&text, " %s", culprit ? culprit->result->reason : answer->notes[0]);
-	give_up(trouble, EXIT_FAILS, "%s%s", text, consequence);
-	free(text);
+	give_up(trouble, EXIT_FAILS, "%s %s on %s. %s%s", product.shown_as, failure, label, reason,
+		consequence);
+	free(reason);
 	free(label);
 }
 
@@ -111,6 +136,8 @@ static void judge_input_on(const fatbin_set *set, const struct chosen_gpu *chose
 	const struct fatbin_answer *answer = answer_for(set, chosen->gpu);
 
 	verdicts->before = verdicts->after = answer->verdict;
+	if (answer->verdict == FATBIN_VERDICT_UNKNOWN)
+		verdicts->doubt = explain(answer, input);
 	if (is_failure(answer->verdict) && command == COMMAND_PRUNE) {
 		refuse(answer, chosen->gpu, input, "does not run", "", trouble);
 	} else if (is_failure(answer->verdict)) {
@@ -139,6 +166,7 @@ bool judge_input(struct answers *answers, const struct request *request, struct 
 	if (!set)
 		return false;
 	answers->vendor_files = find_vendor_files(set, input);
+	answers->verdict_count = request->gpu_count;
 	answers->verdicts = zeroed(request->gpu_count, sizeof(struct verdicts));
 	for (size_t i = 0; i < request->gpu_count; i++)
 		judge_input_on(set, &request->gpus[i], request->command, input,
@@ -169,6 +197,10 @@ bool judge_output(struct answers *answers, const struct request *request, struct
 		struct verdicts *verdicts = &answers->verdicts[i];
 
 		verdicts->after = answer->verdict;
+		if (answer->verdict == FATBIN_VERDICT_UNKNOWN) {
+			free(verdicts->doubt);
+			verdicts->doubt = explain(answer, output);
+		}
 		if (is_failure(verdicts->before) && is_failure(verdicts->after))
 			refuse(answer, gpu, output, "would still fail", "", trouble);
 		else if (is_worse(*verdicts))
@@ -183,5 +215,7 @@ void answers_free(struct answers *answers)
 {
 	list_clear(&answers->gpus, NULL);
 	json_decref(answers->vendor_files);
+	for (size_t i = 0; i < answers->verdict_count; i++)
+		free(answers->verdicts[i].doubt);
 	free(answers->verdicts);
 }

@@ -8,6 +8,7 @@
 struct verdicts {
 	enum fatbin_verdict before;
 	enum fatbin_verdict after;
+	char *doubt; /* the reason, if after is unknown */
 };
 
 /* A directory, or with fd not below zero one open file that is called path. */
@@ -21,6 +22,7 @@ struct answers {
 	struct list gpus;	   /* ends with NULL */
 	json_t *vendor_files;	   /* the paths in a directory of the code of NVIDIA's packages */
 	struct verdicts *verdicts; /* for each chosen GPU */
+	size_t verdict_count;
 };
 
 /* Refuses a GPU that the input does not serve, and that no added code could make it serve. */

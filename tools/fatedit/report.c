@@ -97,7 +97,7 @@ static const char *in_words(enum fatbin_verdict verdict)
 	case FATBIN_VERDICT_NONE:
 		return "has no GPU code to load";
 	default:
-		return "may or may not run; fatinspect tells why";
+		return "may or may not run";
 	}
 }
 
@@ -125,9 +125,23 @@ static void print_total(const struct report *report, size_t rewritten)
 	end_line();
 }
 
+static void print_verdict(const struct fatbin_gpu *gpu, const struct verdicts *verdicts)
+{
+	char *label = gpu_label(gpu);
+
+	say("On %s it %s.", label, in_words(verdicts->after));
+	end_line();
+	if (verdicts->after == FATBIN_VERDICT_UNKNOWN) {
+		say("  ");
+		say_wrapped(2, verdicts->doubt);
+	}
+	free(label);
+}
+
 void print_text(const struct report *report)
 {
 	const struct outcome *outcome = report->outcome;
+	const struct verdicts *verdicts = outcome->answers.verdicts;
 	size_t rewritten = outcome->trouble.text ? 0 : print_rewritten(report);
 
 	print_notes(&outcome->files);
@@ -135,13 +149,9 @@ void print_text(const struct report *report)
 		return;
 	start_paragraph();
 	print_total(report, rewritten);
-	for (size_t i = 0; report->output && i < report->request->gpu_count; i++) {
-		char *label = gpu_label(report->request->gpus[i].gpu);
-
-		say("On %s it %s.", label, in_words(outcome->answers.verdicts[i].after));
-		end_line();
-		free(label);
-	}
+	for (size_t i = 0; i < report->request->gpu_count; i++)
+		if (report->output || verdicts[i].after == FATBIN_VERDICT_UNKNOWN)
+			print_verdict(report->request->gpus[i].gpu, &verdicts[i]);
 }
 
 static json_t *text_or_null(const char *text)
