@@ -47,3 +47,14 @@ bool fb_late_part(const char *library, size_t index, struct fb_late_part *part)
 	}
 	return false;
 }
+
+bool fb_is_host_part(const char *library)
+{
+	static const char *const names[] = { "libcudnn_graph.so.9", "libcudnn_heuristic.so.9",
+					     "cudnn_graph64_9.dll", "cudnn_heuristic64_9.dll" };
+
+	for (size_t i = 0; i < FB_COUNT(names); i++)
+		if (fb_same(library, names[i]))
+			return true;
+	return false;
+}

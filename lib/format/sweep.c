@@ -137,7 +137,8 @@ fb_status fb_sweep(struct fb_scan *scan, struct fb_object *object, const struct 
 		if (sought & marks[i].sought)
 			seek(&sweep, &marks[i].pattern, marks[i].quarry);
 	FB_TRY(fb_count_searched(scan, section->size));
-	while (at < end) {
+	/* One of the driver's names is enough: the caller then sweeps again, for code. */
+	while (at < end && !(sought & FB_SEEK_DRIVER_NAMES && scan->signs & FB_USES_DRIVER)) {
 		uint64_t reach = sweep.leaps ? fb_min(end, at + SAMPLE_REACH) : end;
 		uint64_t since = at;
 		uint64_t taken = 1;

@@ -126,6 +126,9 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 	unsigned names = 0;
 	unsigned code;
 
+	if (options->sweep != FATBIN_SWEEP_ALWAYS && file->info.soname &&
+	    fb_is_host_part(file->info.soname))
+		return FATBIN_OK;
 	if (is_elf && (loose || scan->signs & FB_USES_NVRTC))
 		FB_TRY(fb_read_imported_symbols(scan, object));
 	if (scan->samples && is_costly_guess(file, scan))
@@ -136,7 +139,7 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 		names = FB_SEEK_COMPILER_NAMES;
 	if (names && !is_suspect(file, scan, options->sweep)) {
 		FB_TRY(find_containers(file, scan, object, names | FB_SEEK_DRIVER_NAMES));
-		names = 0;
+		names = scan->signs & FB_USES_DRIVER ? names : 0;
 	}
 	code = code_to_seek(file, scan->signs, options->sweep, loose);
 	if (!(code | names) || !is_suspect(file, scan, options->sweep))

@@ -124,3 +124,9 @@ def test_a_compilers_templates_raise_no_alarm(tool):
 @pytest.mark.posix
 def test_the_tool_finds_no_compiler_in_its_own_tables(tool):
     assert tool.json("--gpu=9.0", "--no-deps", tool.command[-1]).devices("verdict") == ["none"]
+
+
+@pytest.mark.parametrize("options, count", [([], 0), (["--deep"], 1)])
+def test_cudnns_tables_are_searched_only_in_a_deep_check(tool, options, count):
+    path = write("a.so", elf(soname="libcudnn_heuristic.so.9", data=("sm80",)))
+    assert len(tool.json("--images", *options, path).file["containers"]) == count
