@@ -34,7 +34,7 @@ static struct remark *add_remark(struct remarks *remarks, const char *label, con
 	struct remark *remark;
 	size_t index;
 
-	if (map_get(remarks->by_text, text, &index)) {
+	if (remarks->list.count && map_get(remarks->by_text, text, &index)) {
 		remark = remarks->list.items[index];
 		free(text);
 	} else {
