@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from binaries import PTX, container, elf, image, ptx, write
 from chromium import Browser
-from environments import ampere_and_hopper, install
 from packages import tar
+from products import SITE, pip_install
+from test_report import ampere_and_hopper
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;<script>"
 GPUS = "--gpu=A100,H100"
@@ -51,7 +52,7 @@ def test_names_stay_text_and_nothing_is_loaded(tool, options):
         (f"{GPUS} env", "no kernel image is available"),
         ("env", "all before 8.0"),
         ("--require=sm_90 env", "Gate FAILED"),
-        ("--diff=env/broad/core.so env/narrow/lib/ops.so", "GPUs LOST"),
+        (f"--diff={SITE}/broad/core.so {SITE}/narrow/lib/ops.so", "GPUs LOST"),
         ("--describe --gpu=6.1", "-gencode arch=compute_61,code=sm_61"),
     ],
 )
@@ -110,7 +111,9 @@ def test_the_browser_fetches_nothing_and_shows_markup_as_text(show):
 
 @pytest.mark.browser
 def test_a_phone_needs_no_scrolling_sideways(show):
-    page = show("--gpu=T4,A100,H100,B200", install("k" * 90, {f"{'p' * 200}.so": elf("sm80")}))
+    page = show(
+        "--gpu=T4,A100,H100,B200", pip_install("k" * 90, "1.0", {f"{'p' * 200}.so": elf("sm80")})
+    )
     metrics = {"width": 380, "height": 700, "deviceScaleFactor": 1, "mobile": False}
     page.call("Emulation.setDeviceMetricsOverride", **metrics)
     assert page.value("document.documentElement.scrollWidth") <= 380

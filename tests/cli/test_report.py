@@ -5,11 +5,17 @@ from pathlib import Path
 
 import pytest
 from binaries import CUBIN, PTX, container, cubin, elf, fixture, image, pe, ptx, write
-from environments import ampere_and_hopper, install
+from products import BROAD, pip_install
 from runner import A100, H100
 
 NO_IMAGE = "no kernel image is available for execution on the device"
 COMMAND = re.compile(r" {15}\S")
+
+
+def ampere_and_hopper():
+    """Two packages: "broad" has code for 8.0 and 9.0, and "narrow" for 8.0 alone."""
+    pip_install("broad", "1.0", {"broad/core.so": elf(BROAD)})
+    return pip_install("narrow", "2.5", {"narrow/lib/ops.so": elf("sm80")})
 
 
 def assert_fits_a_screen(run):
@@ -43,7 +49,7 @@ def test_only_those_who_build_are_told_how_to(tool):
 
 def test_one_cause_in_many_packages_is_told_once(tool):
     for number in range(30):
-        install(f"kit{number}", {f"kit{number}/core.so": elf("sm80")})
+        pip_install(f"kit{number}", "1.0", {f"kit{number}/core.so": elf("sm80")})
     run = tool.run("--gpu=H100", "env")
     assert run.words.count(NO_IMAGE) == 1 and run.line("Likewise", "26 more")
     assert_fits_a_screen(run)
@@ -62,7 +68,7 @@ def test_what_does_not_fit_is_counted_and_the_first_fix_stays(tool):
     too_new = container(image(PTX, 80, ptx(80, b"k", version="8.8")))
     contents = elf("sm120"), elf("sm80"), elf(too_new), elf("sm90", needs=("libcudart.so.13",))
     for number, content in enumerate(contents):
-        install(f"kit{number}", {f"kit{number}/core.so": content})
+        pip_install(f"kit{number}", "1.0", {f"kit{number}/core.so": content})
     write("env/setup.msi", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000))
     run = tool.run("--gpu=H100", "--driver=12.0", "env")
     assert_fits_a_screen(run)
@@ -76,7 +82,7 @@ def test_a_second_problem_outranks_further_fixes(tool):
     names = "cublas.so.12", "cufft.so.11", "curand.so.10", "cusparse.so.12", "cusolver.so.11"
     # With this ending, no installed toolkit has them.
     needs = tuple(f"lib{name}.0.0" for name in names)
-    install("kit", {"kit/core.so": elf("sm80", needs=needs)})
+    pip_install("kit", "1.0", {"kit/core.so": elf("sm80", needs=needs)})
     run = tool.run("--gpu=H100", "env")
     assert run.line("kit 1.0: WILL FAIL") < run.line("Needed by") < run.line("What to do")
     assert all(name in run.out for name in needs)
@@ -123,28 +129,30 @@ def test_the_first_start_is_mentioned_once(tool):
 
 
 def test_a_caution_is_announced_in_the_answer(tool):
-    files = {"kit/core.so": elf("sm80-sm90-ptx90"), "kit/_hopper.so": elf("sm90a")}
-    run = tool.run("--gpu=A100", install("kit", files))
+    files = {"kit/core.so": elf(BROAD), "kit/_hopper.so": elf("sm90a")}
+    run = tool.run("--gpu=A100", pip_install("kit", "1.0", files))
     assert (run.status, run.line("A100: runs, with a caution")) == (0, 0)
     assert run.line("Caution", "kit 1.0", "_hopper.so")
 
 
 def test_like_cautions_of_a_package_are_one_that_names_each_file(tool):
     hopper = {"kit/_attention.so": elf("sm90a"), "kit/_matmul.so": elf("sm90a", "sm90a")}
-    run = tool.run("--gpu=A100", install("kit", {"kit/core.so": elf("sm80-sm90-ptx90"), **hopper}))
+    run = tool.run("--gpu=A100", pip_install("kit", "1.0", {"kit/core.so": elf(BROAD), **hopper}))
     assert run.line("Caution", "_attention.so") and run.out.count("Caution") == 1
     assert "The same holds for _matmul.so." in run.words
     assert tool.run("--gpu=A100", "--verbose", "env").out.count("Caution") == 2
 
 
 def test_one_small_program_shows_its_architectures(tool):
-    run = tool.run("--gpu=A100", write("app.exe", pe("sm80-sm90-ptx90")))
+    run = tool.run("--gpu=A100", write("app.exe", pe(BROAD)))
     assert run.line("A100: runs") < run.line("app.exe", "sm_80 sm_90, PTX compute_90")
 
 
 def test_verbose_lists_every_file_after_the_answer(tool):
     run = tool.run("--gpu=A100", "--verbose", ampere_and_hopper())
-    assert run.line("A100: runs") < run.line("core.so", "sm_80 sm_90") < run.line("ops.so", "sm_80")
+    assert (
+        run.line("A100: runs") < run.line("core.so") <= run.line("sm_80 sm_90") < run.line("ops.so")
+    )
 
 
 def test_without_a_gpu_the_range_is_shown(tool):
