@@ -250,7 +250,9 @@ void fb_say_problem(const struct fb_assessment *assessment, const struct fb_prob
 			  : "have no image for this GPU",
 		    one ? "It was" : "They were");
 	fb_targets_describe(&problem->built_for, text);
-	if (problem->symbol)
+	/* Callers can demangle only the symbol that the result has as a field. */
+	if (problem->symbol && problem == assessment->problems &&
+	    assessment->judgement.verdict == FATBIN_VERDICT_PARTIAL)
 		fb_text_add(text, ", and hold%s the kernel or variable %s", one ? "s" : "",
 			    problem->symbol);
 	fb_text_add(text, ".%s", no_image ? "" : " ");

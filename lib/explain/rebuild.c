@@ -113,6 +113,23 @@ static void say_other_changes(const struct fb_assessment *assessment, struct fb_
 	}
 }
 
+/* Whether the file has the target, and only its toolkit or its options are at fault. */
+static bool keeps_its_targets(const struct fb_assessment *assessment, const char *wanted)
+{
+	const uint32_t of_toolkit = FB_DRIVER_MISFITS | FB_CAUSE_BIT(FATBIN_CAUSE_CUBIN_TOO_NEW) |
+				    FB_CAUSE_BIT(FATBIN_CAUSE_COMPRESSION) |
+				    FB_CAUSE_BIT(FATBIN_CAUSE_CONCATENATED);
+	const fatbin_targets *targets = assessment->question.file->info.targets;
+	const struct fatbin_target *target;
+
+	if (!assessment->causes || assessment->causes & ~of_toolkit)
+		return false;
+	for (size_t i = 0; (target = fatbin_targets_get(targets, i)); i++)
+		if (strcmp(target->name, wanted) == 0)
+			return true;
+	return false;
+}
+
 void fb_add_rebuild_remedy(struct fb_store *store, struct fb_list *list,
 			   const struct fb_assessment *assessment, char suffix)
 {
@@ -126,7 +143,7 @@ void fb_add_rebuild_remedy(struct fb_store *store, struct fb_list *list,
 	snprintf(target, sizeof(target), "sm_%u%s", cc, ending);
 	say_other_changes(assessment, &text);
 	say_toolkits(assessment, suffix, &text);
-	if (!has_code)
+	if (!has_code || keeps_its_targets(assessment, target))
 		fb_text_add(&text, ", build it again.");
 	else if (concerns_loose_code(assessment))
 		fb_text_add(&text, ", compile the code that it embeds again, with -arch=%s.",

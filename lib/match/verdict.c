@@ -319,7 +319,7 @@ static fb_status judge_widest(const struct fb_question *question, struct fb_judg
 	return FATBIN_OK;
 }
 
-/* Whether some units fare better than others, by their headers. */
+/* Whether some units load and others do not, by their headers. */
 static fb_status is_mixed(const struct fb_question *question, bool *mixed,
 			  struct fatbin_error *error)
 {
@@ -329,8 +329,7 @@ static fb_status is_mixed(const struct fb_question *question, bool *mixed,
 
 	FB_TRY(count_required(&shallow, 0, &tally, &relinked, error));
 	*mixed = serves(&tally) &&
-		 (tally.causes || tally.excused_failing.weight || tally.excused_doubtful.weight ||
-		  (tally.native.weight && tally.jit.weight && !relinked));
+		 (tally.causes || tally.excused_failing.weight || tally.excused_doubtful.weight);
 	return FATBIN_OK;
 }
 

@@ -151,7 +151,7 @@ TEST(cuda_compat_is_named_where_it_works)
 		{ { CUDA_13 },
 		  "NVIDIA A100, 550.54.14",
 		  "fails; runtime-too-new 35: driver=580.65.06 compat rebuild",
-		  "cuda-compat-13-0" },
+		  "cuda-compat-13-0|to 12.9, build it again" },
 		{ { CUDA_13 },
 		  "GeForce RTX 4090, 550.54.14",
 		  .summary = "fails; runtime-too-new 35: driver=580.65.06 rebuild" },
