@@ -97,12 +97,12 @@ TEST(forum_situations)
 		uint32_t cores;
 	} rows[] = {
 		{ "GeForce GTX 560M, 391.35", 0, &build_9_1, NULL,
-		  "too old|starts at 3.0 (Kepler)|CUDA 8.0 is the last|keep this one|With CUDA "
+		  "too old|starts at 3.0 (Kepler)|CUDA 8.0 is the last|keep this one|to "
 		  "8.0, add -gencode arch=compute_20,code=sm_21|number 48|!Update",
 		  48 },
 		{ kepler_and_fermi, 0, &build_9_1, "sm_35", "!Fix|!Note", 192 },
 		{ kepler_and_fermi, 1, &build_9_1, NULL,
-		  "too old|loads on the Tesla K40c|CUDA_VISIBLE_DEVICES=0 |With CUDA 8.0,", 48 },
+		  "too old|loads on the Tesla K40c|CUDA_VISIBLE_DEVICES=0 |to 8.0,", 48 },
 		{ "GeForce GTX 760, 440.33", 0, &build_10_1, NULL,
 		  "starts at 3.5|A newer driver will not help|to 10.2, add -gencode "
 		  "arch=compute_30,code=sm_30|!CUDA 11",
