@@ -27,18 +27,17 @@ const struct fb_known_part *fb_known_part(const char *file_name)
 		{ "cufile", true,
 		  "Programs use cuFile only to read files straight into the GPU's memory "
 		  "(GPUDirect Storage)." },
-		{ "nccl_ep", true,
-		  "Transformer Engine links it on every GPU, and uses it only to spread a "
-		  "model's experts over several GPUs." },
+		{ "nccl", true,
+		  "Programs link NCCL and its extensions on every GPU, and use them only when "
+		  "several GPUs work together." },
 		{ "_C_mxfp8", false, in_torchao },
-		{ "_C_cutlass_90a", false, in_torchao },
+		{ "_C_cutlass", false, in_torchao },
 	};
 
 	for (size_t i = 0; i < FB_COUNT(parts); i++) {
 		const char *rest = fb_after_prefix(without_lib(file_name), parts[i].name);
 
-		if (rest &&
-		    (!*rest || *rest == '.' || *rest == '-' || fb_after_prefix(rest, "64_")))
+		if (rest && (strchr("._-", *rest) || fb_after_prefix(rest, "64_")))
 			return &parts[i];
 	}
 	return NULL;

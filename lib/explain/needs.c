@@ -12,6 +12,8 @@ static const char *const sentences[][2] = {
 					"compiler." },
 	[FB_EVIDENCE_TEST_OR_SAMPLE] = { "It lies among the package's tests or samples." },
 	[FB_EVIDENCE_DRIVER_PART] = { "It is a part of the driver, which chooses its own code." },
+	[FB_EVIDENCE_PROFILER_PART] = { "It is a part of NVIDIA's CUPTI that only profilers "
+					"load." },
 	[FB_EVIDENCE_NAMED_VARIANT] = { "Its path differs from that of ",
 					" only in the GPU or CUDA version that it names." },
 	[FB_EVIDENCE_SAME_EXPORTS] = { "It exports the same functions as ",

@@ -4,16 +4,18 @@
 #include "catalog/parts.h"
 #include "set/variants.h"
 
+/* Starts a part, unless *part is one already. */
 static fb_status add_optional(fatbin_set *set, fb_member *member, enum fb_evidence evidence,
-			      struct fatbin_error *error)
+			      struct fb_part **part, struct fatbin_error *error)
 {
-	struct fb_part *part = fb_pool_alloc(&set->pool, sizeof(*part));
-
-	FB_TRY(fb_append(&set->parts, part, error));
+	if (!*part) {
+		*part = fb_pool_alloc(&set->pool, sizeof(**part));
+		FB_TRY(fb_append(&set->parts, *part, error));
+	}
 	fb_give_need(member, FATBIN_NEED_OPTIONAL, evidence, NULL);
-	member->is_eligible = part->is_optional = true;
-	part->evidence = evidence;
-	return fb_append(&part->heads, member, error);
+	member->is_eligible = (*part)->is_optional = true;
+	(*part)->evidence = evidence;
+	return fb_append(&(*part)->heads, member, error);
 }
 
 static bool is_guarded(const fb_member *member)
@@ -23,24 +25,45 @@ static bool is_guarded(const fb_member *member)
 	       (fb_known_part(fb_path_name(member->api.path)) || fb_is_guarded(member->file));
 }
 
+/* Builds of it for several versions of CUDA make one part. */
+static fb_status add_guarded(fatbin_set *set, fb_member *member, struct fb_map *by_name,
+			     struct fatbin_error *error)
+{
+	struct fb_variant variant;
+	struct fb_part *part;
+
+	FB_TRY(fb_read_variant(fb_inner_path(member), false, &set->pool, &variant, error));
+	if (member->api.origin != FATBIN_ORIGIN_FOUND)
+		variant.name_without = NULL;
+	part = variant.name_without ? fb_map_get(by_name, variant.name_without) : NULL;
+	if (part && fb_member_at(&part->heads, 0)->scope != member->scope)
+		part = NULL;
+	FB_TRY(add_optional(set, member, FB_EVIDENCE_GUARDED, &part, error));
+	return variant.name_without ? fb_map_put(by_name, variant.name_without, part, error)
+				    : FATBIN_OK;
+}
+
 static fb_status mark_guarded(fatbin_set *set, struct fatbin_error *error)
 {
+	struct fb_map by_name = { 0 };
 	bool has_other_code = false;
+	fb_status status = FATBIN_OK;
 
 	for (size_t i = 0; i < set->members.count; i++) {
 		const fb_member *member = set->members.items[i];
 
 		has_other_code |= fb_has_code(member) && !member->evidence && !is_guarded(member);
 	}
-	for (size_t i = 0; i < set->members.count; i++) {
+	for (size_t i = 0; !status && i < set->members.count; i++) {
 		fb_member *member = set->members.items[i];
 		const struct fb_known_part *known =
 			is_guarded(member) ? fb_known_part(fb_path_name(member->api.path)) : NULL;
 
 		if (has_other_code ? is_guarded(member) : known && !known->can_be_the_product)
-			FB_TRY(add_optional(set, member, FB_EVIDENCE_GUARDED, error));
+			status = add_guarded(set, member, &by_name, error);
 	}
-	return FATBIN_OK;
+	fb_map_free(&by_name);
+	return status;
 }
 
 static void mark_imported(const fatbin_set *set)
@@ -67,6 +90,7 @@ static fb_status mark_host_module(fatbin_set *set, fb_member *member, struct fb_
 				  struct fatbin_error *error)
 {
 	struct fb_variant variant = { 0 };
+	struct fb_part *part = NULL;
 	bool lacks_add_on = false;
 
 	if (member->api.origin != FATBIN_ORIGIN_FOUND || !member->scope->api.name ||
@@ -81,11 +105,12 @@ static fb_status mark_host_module(fatbin_set *set, fb_member *member, struct fb_
 		lacks_add_on |= library->api.missing && fb_is_add_on(library->api.path);
 	}
 	if (lacks_add_on)
-		return add_optional(set, member, FB_EVIDENCE_HOST_MODULE, error);
+		return add_optional(set, member, FB_EVIDENCE_HOST_MODULE, &part, error);
 	if (member->file->info.runtime)
 		FB_TRY(fb_read_variant(fb_inner_path(member), false, &set->pool, &variant, error));
-	return variant.names_gpu ? add_optional(set, member, FB_EVIDENCE_HOST_FOR_ITS_GPUS, error)
-				 : FATBIN_OK;
+	return variant.names_gpu
+		       ? add_optional(set, member, FB_EVIDENCE_HOST_FOR_ITS_GPUS, &part, error)
+		       : FATBIN_OK;
 }
 
 /* Whatever the core links is core, however narrow it is. */

@@ -43,6 +43,7 @@ enum fb_evidence {
 	FB_EVIDENCE_AMONG_SOURCES,
 	FB_EVIDENCE_TEST_OR_SAMPLE,
 	FB_EVIDENCE_DRIVER_PART,
+	FB_EVIDENCE_PROFILER_PART,
 	FB_EVIDENCE_NAMED_VARIANT, /* about is a sibling, as for the next */
 	FB_EVIDENCE_SAME_EXPORTS,
 	FB_EVIDENCE_NARROW,	       /* about is the broad one, as for the next */

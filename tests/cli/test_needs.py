@@ -161,8 +161,9 @@ def test_of_builds_that_all_fail_one_that_a_driver_mends_is_named(tool):
         {"kit/csrc/ptx/k.ptx": ptx(90, b"k"), "kit/csrc/k.cu": b"// source"},
         {"kit/tests/libcase.so": elf("sm90")},
         {"kit/compat/libnvidia-ptxjitcompiler.so.1": elf("sm90")},
+        {"kit/cupti/libcheckpoint.so": elf(data=("sm90",), needs=("libcuda.so.1",))},
     ],
-    ids=["link input", "IR", "among sources", "test", "driver"],
+    ids=["link input", "IR", "among sources", "test", "driver", "profiler"],
 )
 def test_data_does_not_count(tool, files):
     path = wheel({**CORE, **files})
@@ -198,6 +199,14 @@ def test_a_library_that_the_catalog_knows_to_be_guarded_may_be_linked(tool):
     assert answer(tool.json("--gpu=8.0", wheel(files))) == ("native", ["optional"])
     del files["kit/_core.so"]
     assert answer(tool.json("--gpu=8.0", wheel(files)))[0] == "fails"
+
+
+def test_builds_of_a_guarded_library_are_one_part(tool):
+    files = {
+        f"kit/cu{n}/libnccl_ep.so": elf(OLD_PTX, needs=(f"libcudart.so.{n}",)) for n in (12, 13)
+    }
+    path = wheel({"kit/_core.so": elf(OLD_PTX), **files})
+    assert answer(tool.json("--gpu=8.0", "--driver=12.4", path)) == ("jit", [])
 
 
 def test_a_module_that_the_catalog_knows_is_never_the_product(tool):
