@@ -79,10 +79,50 @@ void outline_table(struct outline *outline, const json_t *root, bool all_files)
 	list_clear(&entries, free_table_entry);
 }
 
+struct weighed_package {
+	const json_t *package;
+	unsigned long long bytes;
+};
+
+/* Those that people choose come before NVIDIA's, and of each sort the largest first. */
+static int compare_prominence(const void *left, const void *right)
+{
+	const struct weighed_package *a = left;
+	const struct weighed_package *b = right;
+
+	if (is_nvidias(a->package) != is_nvidias(b->package))
+		return is_nvidias(a->package) ? 1 : -1;
+	if (a->bytes != b->bytes)
+		return a->bytes > b->bytes ? -1 : 1;
+	return strcmp(text_field(a->package, "name"), text_field(b->package, "name"));
+}
+
+static char *names_of_packages_with_code(const json_t *root)
+{
+	size_t count = count_of(root, "packages");
+	struct weighed_package *weighed = zeroed(count, sizeof(*weighed));
+	struct list titles = { 0 };
+	const json_t *item;
+	char *names;
+
+	FOR_EACH (item, field(root, "packages"))
+		weighed[item_index].package = item;
+	FOR_EACH (item, field(root, "files"))
+		if (package_of(root, item))
+			weighed[number_field(item, "package")].bytes +=
+				number_field(item, "device_code_bytes");
+	qsort(weighed, count, sizeof(*weighed), compare_prominence);
+	for (size_t i = 0; i < count; i++)
+		if (field_is(weighed[i].package, "nature", "device-code"))
+			list_add(&titles, package_title(weighed[i].package));
+	names = some_names(&titles, MOST_NAMED);
+	list_clear(&titles, free);
+	free(weighed);
+	return names;
+}
+
 void outline_extent(struct outline *outline, const json_t *root)
 {
-	struct list entries = { 0 };
-	struct list titles = { 0 };
 	unsigned long long files = 0;
 	const json_t *file;
 	char *names;
@@ -92,19 +132,10 @@ void outline_extent(struct outline *outline, const json_t *root)
 	if (!files || !flag_field(root, "scanned") ||
 	    (!count_of(root, "packages") && count_of(root, "files") <= MOST_IN_SMALL_INVENTORY))
 		return;
-	list_entries(root, false, WIDEST_LABEL, &entries);
-	for (size_t i = 0; i < entries.count; i++) {
-		const struct entry *entry = entries.items[i];
-
-		if (field_is(entry->item, "nature", "device-code"))
-			list_add(&titles, entry->label);
-	}
-	names = some_names(&titles, MOST_NAMED);
+	names = names_of_packages_with_code(root);
 	add_labelled_row(outline, RANK_DETAIL, "Checked",
 			 text_of("%llu file%s with GPU code%s%s.", files, plural_s(files),
 				 *names ? ", from " : "", names));
-	list_clear(&titles, NULL);
-	list_clear(&entries, free_table_entry);
 	free(names);
 }
 

@@ -57,17 +57,17 @@ static char *caution_text(const json_t *root, const json_t *caution, const json_
 	const json_t *package = package_of(root, file);
 	const char *name = file ? base_name(text_field(file, "path")) : NULL;
 	bool is_about_file = count_of(caution, "symbols") || !package;
-	char *text = NULL;
+	char *text = package ? package_title(package) : copy_of("");
 
-	if (package && !strstr(sentence, text_field(package, "name")))
-		text = package_title(package);
+	if (strstr(sentence, text))
+		*text = '\0';
 	if (name && is_about_file && !strstr(sentence, name)) {
 		char *shown = end_of_text(name, WIDEST_PATH);
 
-		append(&text, "%s%s", text ? ", " : "", shown);
+		append(&text, "%s%s", *text ? ", " : "", shown);
 		free(shown);
 	}
-	append(&text, "%s%s", text ? ": " : "", sentence);
+	append(&text, "%s%s", *text ? ": " : "", sentence);
 	free(sentence);
 	return text;
 }
@@ -102,6 +102,16 @@ static char *likeness_of(const json_t *root, const json_t *caution, size_t index
 		       start + strlen(name));
 }
 
+/* The name of a caution's file, or its path where another's file has that name too. */
+static char *name_beside(const json_t *root, const json_t *caution, const json_t *other)
+{
+	const char *name = base_name(text_field(caution, "path"));
+
+	return strcmp(name, base_name(text_field(other, "path"))) == 0
+		       ? short_path(root, file_of(root, caution), WIDEST_PATH)
+		       : end_of_text(name, WIDEST_PATH);
+}
+
 /* others has the names of the files with a like caution. */
 static void add_caution(struct remarks *remarks, const json_t *caution, const struct list *others)
 {
@@ -134,9 +144,9 @@ static void gather_cautions(struct remarks *remarks, size_t gpu)
 		char *likeness = likeness_of(remarks->root, caution, caution_index);
 		size_t place;
 
-		if (!remarks->is_complete && map_get(places, likeness, &place)) {
+		if (!remarks->is_complete && firsts.count && map_get(places, likeness, &place)) {
 			list_add(&others[place],
-				 end_of_text(base_name(text_field(caution, "path")), WIDEST_PATH));
+				 name_beside(remarks->root, caution, firsts.items[place]));
 		} else {
 			map_set(places, likeness, firsts.count);
 			list_add(&firsts, (void *)caution);

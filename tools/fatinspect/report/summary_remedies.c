@@ -20,13 +20,16 @@ static bool has_command(const struct row *row, const char *command)
 }
 
 /* A step that is taken for several files is said once, with a command for each. */
-static void add_to_step(struct outline *outline, struct row *step, const char *command)
+static void add_to_step(struct outline *outline, struct row *step, const json_t *remedy)
 {
+	const char *command = text_field(remedy, "command");
+	/* One rewrite shows how the others go. */
+	size_t most = field_is(remedy, "kind", "edit") ? 1 : MOST_COMMANDS;
 	struct row *row;
 
 	if (!command || has_command(step, command))
 		return;
-	if (outline->is_complete || step->commands.count < MOST_COMMANDS) {
+	if (outline->is_complete || step->commands.count < most) {
 		add_command(step, command);
 		return;
 	}
@@ -61,6 +64,6 @@ void outline_remedies(struct outline *outline, const json_t *remedies, enum rank
 			row->noun = "suggestion";
 			row->is_attached = rank != RANK_ANSWER;
 		}
-		add_to_step(outline, row, text_field(remedy, "command"));
+		add_to_step(outline, row, remedy);
 	}
 }
