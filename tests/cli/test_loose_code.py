@@ -55,7 +55,7 @@ def test_every_form_in_a_c_library(tool, name):
     assert targets_by_kernel(file) == {
         "fill": ["compute_75", "sm_80", "sm_90"],
         "in_a_string": ["compute_75"],
-        "per_gpu": ["compute_50", "compute_70", "compute_86"],
+        "per_gpu": ["compute_50", "compute_70", "compute_80"],
     }
     assert [container["loose"] for container in file["containers"]] == [True] * 3
 

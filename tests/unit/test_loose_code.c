@@ -63,7 +63,7 @@ TEST(every_form_is_found_in_a_file_that_names_the_driver)
 		EXPECT_OK(fatbin_open(path_in(BUILT "loose/", names[i]), &in_a_directory, &file,
 				      &last_error));
 		EXPECT_EQ(fatbin_file_info(file)->container_count, 3);
-		container_with(file, "compute_50 compute_70 compute_86");
+		container_with(file, "compute_50 compute_70 compute_80");
 		read_container(file, container_with(file, "compute_75"), &blob);
 		EXPECT_STR((const char *)blob.bytes, "//\n// A comment\n//\n\n" MODULE);
 
