@@ -88,6 +88,7 @@ struct fb_scan {
 	bool samples;		 /* a sweep may leap ahead once it has found a few containers */
 	bool samples_units;	 /* a walk may stop once it has found a few wide units */
 	size_t wide_units;
+	bool sampled;	       /* either did, so containers may be missing */
 	struct fb_array loose; /* images of the present object that have no container yet */
 	bool writes_ptx;       /* it is a compiler, so what PTX it holds is for its own use */
 	bool windows;

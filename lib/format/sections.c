@@ -154,7 +154,7 @@ fb_status fb_read_sections(struct fb_scan *scan, struct fb_object *object)
 		FB_TRY(read_section(scan, object, fb_section_at(object, i)));
 	if (scan->sought)
 		return fb_add_loose_containers(scan, object);
-	if (!scan->samples_units)
+	if (!scan->sampled)
 		FB_TRY(fb_check_wrappers(scan, object, first));
 	return fb_mark_linked(scan, object, first);
 }

@@ -96,6 +96,7 @@ static fb_status take_container(struct sweep *sweep, struct fb_range rest, uint6
 		return FATBIN_OK;
 	sweep->leaps = scan->samples && container->role == FATBIN_ROLE_DATA &&
 		       scan->containers->count >= SAMPLE_START;
+	scan->sampled |= sweep->leaps;
 	return fb_add_container(scan, sweep->object, sweep->section, container);
 }
 

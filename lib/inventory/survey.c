@@ -49,6 +49,7 @@ static fb_status find_containers(fatbin_file *file, struct fb_scan *scan, struct
 							  : fb_read_sections(scan, object));
 	file->unlinked = object->unlinked;
 	file->windows = scan->windows;
+	file->sampled = scan->sampled;
 	if (sought && file->containers.count == before)
 		return FATBIN_OK;
 	for (size_t i = before; i < file->containers.count; i++)
