@@ -143,6 +143,11 @@ static void outline_failure(struct outline *outline, const json_t *root, const j
 		   text_of("%s%s", text_field(failure, "reason"),
 			   flag_field(failure, "predicted") ? ""
 							    : " This failure was not predicted."));
+	if (from_memory && count_of(failure, "remedies"))
+		add_detail(outline, "Note",
+			   copy_of("The program compiled, read or unpacked this code as it ran, so "
+				   "it is the compiler, its settings or a cache that may have to "
+				   "change."));
 	add_detail(outline, "Then", copy_of(outcome_text(failure)));
 	outline_remedies(outline, field(failure, "remedies"), RANK_ANSWER,
 			 !is_prebuilt(root, file_at(root, path)));

@@ -112,7 +112,7 @@ static json_t *failure_value(const struct refusal *refusal, const struct explana
 	json_put(value, "predicted", json_boolean(is_predicted(refusal, explanation)));
 	json_put(value, "cause", json_text(result ? fatbin_cause_name(result->cause) : NULL));
 	json_put(value, "reason", owned_text(reason_of(refusal, explanation)));
-	json_put(value, "remedies", result ? json_remedies(result->remedies) : json_array());
+	json_put(value, "remedies", result ? json_remedies(explanation->remedies) : json_array());
 	json_put(value, "compute_capability", refusal->cc ? json_cc(refusal->cc) : json_null());
 	return value;
 }
@@ -125,15 +125,14 @@ struct finding {
 	bool probe;
 };
 
-static void gather_findings(const struct watched *watched, const struct list *gpus,
+static void gather_findings(const struct watched *watched, struct judge *judge,
 			    struct list *findings)
 {
-	struct judge judge = { .gpus = gpus };
 	json_t *places = json_object();
 
 	for (size_t i = 0; i < watched->refusals.count; i++) {
 		const struct refusal *refusal = watched->refusals.items[i];
-		struct explanation explanation = explain_refusal(&judge, refusal);
+		struct explanation explanation = explain_refusal(judge, refusal);
 		bool probe = is_probe(refusal, &explanation);
 		/* A probe is blamed only if nothing at all came after it. */
 		enum outcome outcome =
@@ -161,16 +160,15 @@ static void gather_findings(const struct watched *watched, const struct list *gp
 		release_explanation(&explanation);
 	}
 	json_decref(places);
-	release_judge(&judge);
 }
 
-static void add_findings(json_t *run, const struct watched *watched, const struct list *gpus)
+static void add_findings(json_t *run, const struct watched *watched, struct judge *judge)
 {
 	struct list findings = { 0 };
 	json_t *failures = json_array();
 	json_t *probes = json_array();
 
-	gather_findings(watched, gpus, &findings);
+	gather_findings(watched, judge, &findings);
 	for (enum outcome outcome = LAST; outcome < OUTCOMES; outcome++) {
 		for (size_t i = 0; i < findings.count; i++) {
 			const struct finding *finding = findings.items[i];
@@ -205,13 +203,21 @@ static json_t *unwatched_value(const struct list *programs)
 
 json_t *describe_watched(const struct watched *watched, const struct list *gpus)
 {
+	return describe_run(watched, gpus, NULL);
+}
+
+json_t *describe_run(const struct watched *watched, const struct list *gpus,
+		     const struct list *answers)
+{
+	struct judge judge = { .gpus = gpus, .answers = answers };
 	struct ending ending = watched->ending;
 	json_t *run = json_pack("{so sI so sb}", "command", texts_value(&watched->command),
 				"exit_status", (json_int_t)ending.exit_status, "signal",
 				ending.signal ? json_integer(ending.signal) : json_null(),
 				"driver_watched", watched->sees_driver);
 
-	add_findings(run, watched, gpus);
+	add_findings(run, watched, &judge);
+	release_judge(&judge);
 	json_put(run, "unwatched", unwatched_value(&watched->unwatched));
 	json_put(run, "notes", texts_value(&watched->notes));
 	return run;

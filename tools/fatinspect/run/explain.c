@@ -28,12 +28,15 @@ static void choose_gpu(struct judge *judge, const struct refusal *refusal)
 
 	fatbin_machine_free(judge->machine);
 	judge->machine = NULL;
+	judge->answer = NULL;
 	for (size_t i = 0; i < judge->gpus->count; i++) {
 		judge->gpu = judge->gpus->items[i];
 		if (judge->gpu->live && (!refusal->cc || judge->gpu->cc == refusal->cc) &&
 		    judge->gpu->driver_cuda == refusal->driver_cuda &&
-		    judge->gpu->jit == refusal->jit)
+		    judge->gpu->jit == refusal->jit) {
+			judge->answer = judge->answers ? judge->answers->items[i] : NULL;
 			return;
+		}
 	}
 	snprintf(level, sizeof(level), "%u.%u", DOTTED_CUDA(refusal->driver_cuda));
 	snprintf(name, sizeof(name), "%u.%u", DOTTED(refusal->cc));
@@ -108,6 +111,23 @@ static void judge_image(struct judge *judge, const struct refusal *refusal,
 	free(read);
 }
 
+/* For a file of a package, the answer knows what to install in its place. */
+static const struct fatbin_remedy *const *remedies_for(const struct fatbin_answer *answer,
+						       const char *path,
+						       const struct fatbin_result *result)
+{
+	for (size_t i = 0; answer && path && answer->culprits[i]; i++) {
+		const struct fatbin_file_answer *culprit = answer->culprits[i];
+		const struct fatbin_package *package = culprit->member->package;
+
+		if (package && culprit->result->cause == result->cause &&
+		    strcmp(culprit->member->path, path) == 0 &&
+		    answer->packages[package->index]->remedies[0])
+			return answer->packages[package->index]->remedies;
+	}
+	return result->remedies;
+}
+
 struct explanation explain_refusal(struct judge *judge, const struct refusal *refusal)
 {
 	bool same_gpu = judge->last && is_same_gpu(judge->last, refusal);
@@ -133,6 +153,9 @@ struct explanation explain_refusal(struct judge *judge, const struct refusal *re
 	    (!judge->image_result ||
 	     (explanation.result && explanation.result->cause == file->cause)))
 		explanation.result = file;
+	if (explanation.result)
+		explanation.remedies =
+			remedies_for(judge->answer, refusal->path, explanation.result);
 	return explanation;
 }
 

@@ -34,8 +34,11 @@ struct watched *watch_command(const struct list *command);
 
 /*
  * The "run" object of the report. Each refusal is judged for the GPU and driver that gave it, and
- * the live ones among gpus (of struct fatbin_gpu) lend their details.
+ * the live ones among gpus (of struct fatbin_gpu) lend their details and their answers (of struct
+ * fatbin_answer, one for each).
  */
+json_t *describe_run(const struct watched *watched, const struct list *gpus,
+		     const struct list *answers);
 json_t *describe_watched(const struct watched *watched, const struct list *gpus);
 void free_watched(struct watched *watched);
 

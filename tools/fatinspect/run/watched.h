@@ -47,11 +47,11 @@ void settle_modules(struct watched *watched, const struct list *paths);
 
 /* What the rules say of a refusal. */
 struct explanation {
-	const struct fatbin_result
-		*result;	      /* its cause and remedies; NULL if they show no failure */
-	struct list kernels;	      /* the first few symbols of the image */
-	const struct fatbin_gpu *gpu; /* or NULL */
-	char *unreadable;	      /* why the image is, or NULL */
+	const struct fatbin_result *result;	     /* NULL if they show no failure */
+	const struct fatbin_remedy *const *remedies; /* or NULL */
+	struct list kernels;			     /* the first few symbols of the image */
+	const struct fatbin_gpu *gpu;		     /* or NULL */
+	char *unreadable;			     /* why the image is, or NULL */
 	bool image_loads;
 	bool file_has_nvidia_code;
 	bool file_loads; /* so the ordinary report does not warn of it */
@@ -60,15 +60,17 @@ struct explanation {
 /* Keeps the last GPU and the verdict of the last file, since refusals come in runs. */
 struct judge {
 	const struct list *gpus;
+	const struct list *answers;
 	fatbin_machine *machine;
 	const struct fatbin_gpu *gpu;
+	const struct fatbin_answer *answer; /* for that GPU, or NULL */
 	const struct refusal *last;
 	const struct fatbin_result *file_result;
 	const struct fatbin_result *image_result;
 	bool file_has_nvidia_code;
 };
 
-/* The explanation's result and GPU last until the next call. */
+/* The explanation's result, remedies and GPU last until the next call. */
 struct explanation explain_refusal(struct judge *judge, const struct refusal *refusal);
 void release_explanation(struct explanation *explanation);
 void release_judge(struct judge *judge);
