@@ -31,7 +31,7 @@ $(GPU_DIR)/%.objects: tests/fatedit/gpu/first.cu tests/fatedit/gpu/second.cu
 
 $(GPU_DIR)/thrust: tests/fatedit/gpu/sort.cu
 	mkdir -p $(@D)
-	$(NEWER_CUDA)/bin/nvcc -L$(NEWER_CUDA)/lib $(gpu_code_ptx) $< -o $@
+	$(or $(NEWER_CUDA),$(error NEWER_CUDA is not set))/bin/nvcc -L$(NEWER_CUDA)/lib $(gpu_code_ptx) $< -o $@
 
 $(filter-out %/thrust,$(GPU_PROGRAMS)): $(patsubst %,$(GPU_DIR)/%.objects,sass rdc ptx debug rdcptx)
 	$(NVCC) $(GPU_FLAGS) $(gpu_code_$(call gpu_word,1)) -Xcompiler=-fuse-ld=$(call gpu_word,2) \
@@ -41,4 +41,4 @@ fatedit-gpu-programs: $(GPU_PROGRAMS)
 
 check-fatedit-gpu: all fatedit-gpu-programs
 	$(GPU_PYTHON) tests/fatedit/gpu/check.py --build $(BUILD) --ptxas $(NEWER_CUDA)/bin/ptxas \
-		--cupy-wheel $(CUPY_WHEEL)
+		--cupy-wheel $(or $(CUPY_WHEEL),$(error CUPY_WHEEL is not set))

@@ -190,11 +190,11 @@ static json_t *describe_gpu(const struct report *report, size_t index)
 	const struct fatbin_gpu *gpu = report->request->gpus[index].gpu;
 	json_t *name = *gpu->name ? text_or_null(gpu->name) : json_sprintf("sm_%u", gpu->cc);
 
-	return must(json_pack("{sososs?ss?}", "name", name, "cc",
-			      json_sprintf("%u.%u", gpu->cc / 10, gpu->cc % 10), "verdict",
-			      verdicts ? fatbin_verdict_name(verdicts[index].before) : NULL,
-			      "new_verdict",
-			      report->output ? fatbin_verdict_name(verdicts[index].after) : NULL));
+	return must(json_pack(
+		"{sososs?ss?}", "name", name, "cc",
+		json_sprintf("%u.%u", gpu->cc / 10, gpu->cc % 10), "verdict",
+		verdicts ? fatbin_verdict_name(verdicts[index].before) : NULL, "new_verdict",
+		verdicts && report->output ? fatbin_verdict_name(verdicts[index].after) : NULL));
 }
 
 void print_json(const struct report *report)
