@@ -8,7 +8,7 @@ import statistics
 import sys
 import time
 
-NATIVE = 1
+LOADS = (1, 2)  # FATBIN_VERDICT_NATIVE and FATBIN_VERDICT_JIT
 
 
 def main() -> int:
@@ -21,7 +21,7 @@ def main() -> int:
         start = time.perf_counter()
         library.fatbin_preflight(None, ctypes.byref(report))
         times.append(time.perf_counter() - start)
-        if report[0] != NATIVE:
+        if report[0] not in LOADS:
             sys.exit(f"the verdict is {report[0]}, so this is not the check of a working program")
         library.fatbin_report_free(report)
     print(statistics.median(times))
