@@ -72,13 +72,9 @@ static fb_status read_prefix(struct fb_scan *scan, const struct fb_object *objec
 	return FATBIN_OK;
 }
 
-static int compare_offsets(const void *left, const void *right)
-{
-	return fb_compare(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
-static fb_status list_undefined(struct fb_scan *scan, const struct fb_object *object,
-				struct fb_array *offsets)
+/* Sets a bit for each offset among the names at which that of an undefined symbol starts. */
+static fb_status mark_undefined(struct fb_scan *scan, const struct fb_object *object,
+				uint64_t *starts)
 {
 	size_t size = symbol_size(object);
 	struct hashed hashed;
@@ -88,37 +84,52 @@ static fb_status list_undefined(struct fb_scan *scan, const struct fb_object *ob
 	for (uint64_t i = 1; i < hashed.first; i++) {
 		const uint8_t *entry;
 		struct symbol symbol;
-		uint32_t *slot;
 
 		FB_TRY(fb_read(object->reader, object->tables.symbols.offset + i * size, size,
 			       &entry, scan->error));
 		symbol = decode_symbol(object, entry);
-		if (symbol.defined || !symbol.name)
-			continue;
-		slot = fb_array_push(offsets, sizeof(*slot));
-		if (!slot)
-			return fb_no_memory(scan->error);
-		*slot = symbol.name;
+		if (!symbol.defined && symbol.name < object->tables.names.size)
+			starts[symbol.name / 64] |= (uint64_t)1 << symbol.name % 64;
+	}
+	return FATBIN_OK;
+}
+
+/* In the order of the file, many names share a read. */
+static fb_status read_marked(struct fb_scan *scan, const struct fb_object *object,
+			     const uint64_t *starts, size_t words)
+{
+	char name[IMPORT_PREFIX];
+
+	for (size_t i = 0; i < words; i++) {
+		uint64_t offset = (uint64_t)i * 64;
+
+		for (uint64_t bits = starts[i]; bits; bits >>= 1, offset++) {
+			for (; !(bits & 0xff); bits >>= 8)
+				offset += 8;
+			if (!(bits & 1))
+				continue;
+			FB_TRY(read_prefix(scan, object, object->tables.names, offset, name,
+					   sizeof(name)));
+			scan->signs |= fb_signs_of(name);
+		}
 	}
 	return FATBIN_OK;
 }
 
 fb_status fb_read_imported_symbols(struct fb_scan *scan, const struct fb_object *object)
 {
-	struct fb_array offsets = { 0 };
-	char name[IMPORT_PREFIX];
-	fb_status status = list_undefined(scan, object, &offsets);
+	uint64_t words = object->tables.names.size / 64 + 1;
+	uint64_t *starts;
+	fb_status status;
 
-	/* In the order of the file, many names share a read. */
-	if (!status && offsets.count)
-		qsort(offsets.items, offsets.count, sizeof(uint32_t), compare_offsets);
-	for (size_t i = 0; !status && i < offsets.count; i++) {
-		status = read_prefix(scan, object, object->tables.names,
-				     ((uint32_t *)offsets.items)[i], name, sizeof(name));
-		if (!status)
-			scan->signs |= fb_signs_of(name);
-	}
-	free(offsets.items);
+	FB_TRY(fb_count_stepped(scan, words * sizeof(*starts)));
+	starts = calloc((size_t)words, sizeof(*starts));
+	if (!starts)
+		return fb_no_memory(scan->error);
+	status = mark_undefined(scan, object, starts);
+	if (!status)
+		status = read_marked(scan, object, starts, (size_t)words);
+	free(starts);
 	return status;
 }
 
