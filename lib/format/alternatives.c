@@ -74,8 +74,8 @@ static fb_status add_group(struct fb_scan *scan, const struct fb_object *object,
 
 	for (size_t i = 0; i < count; i++) {
 		FB_TRY(fb_add_identified_image(scan, &images[i].image, &images[i].identity));
-		container.size +=
-			FB_ENTRY_HEADER_SIZE + fb_padded_payload(images[i].image.api.size);
+		container.size += fb_written_header_size(&images[i].image) +
+				  fb_padded_payload(images[i].image.api.size);
 	}
 	if (count == 1)
 		container.size = images->image.api.size + (images->identity.ptx_isa != 0);

@@ -270,13 +270,17 @@ void fb_write_entry_header(uint8_t *header, const struct fb_image *image)
 			 (target->suffix == 'a' ? FLAG_SUFFIX_A : 0) |
 			 (target->suffix == 'f' ? FLAG_SUFFIX_F : 0);
 
-	memset(header, 0, FB_ENTRY_HEADER_SIZE);
+	memset(header, 0, fb_written_header_size(image));
 	fb_store_le(header + ENTRY_KIND, 2, is_ptx ? FB_KIND_PTX : FB_KIND_SASS);
 	fb_store_le(header + ENTRY_VERSION, 2, 0x0101);
-	fb_store_le(header + ENTRY_OWN_SIZE, 4, FB_ENTRY_HEADER_SIZE);
+	fb_store_le(header + ENTRY_OWN_SIZE, 4, fb_written_header_size(image));
 	fb_store_le(header + ENTRY_PADDED_SIZE, 8, fb_padded_payload(image->api.size));
 	fb_store_le(header + ENTRY_MINOR, 2, is_ptx ? image->api.ptx_isa % 10 : image->abi);
 	fb_store_le(header + ENTRY_MAJOR, 2, is_ptx ? image->api.ptx_isa / 10 : 1);
 	fb_store_le(header + ENTRY_CC, 4, target->cc);
 	fb_store_le(header + ENTRY_FLAGS, 8, flags);
+	if (!is_ptx)
+		return;
+	fb_store_le(header + ENTRY_OPTIONS, 4, FB_ENTRY_HEADER_SIZE);
+	fb_store_le(header + FB_ENTRY_HEADER_SIZE, 4, FB_ENTRY_HEADER_SIZE + 8);
 }

@@ -132,6 +132,12 @@ static inline uint64_t fb_padded_payload(uint64_t size)
 	return size / 8 * 8 + 8;
 }
 
+/* The driver reads the options of a PTX entry without asking whether it has any. */
+static inline size_t fb_written_header_size(const struct fb_image *image)
+{
+	return FB_ENTRY_HEADER_SIZE + (image->api.ptx_isa ? 16 : 0);
+}
+
 /* Writes the header of a container, and that of an entry whose payload is stored as it is. */
 void fb_write_container_header(uint8_t *header, uint64_t size);
 void fb_write_entry_header(uint8_t *header, const struct fb_image *image);

@@ -233,8 +233,9 @@ static fb_status read_loose(const fatbin_file *file, const struct fb_container *
 		const struct fb_image *image = fb_image_at(file, container, i);
 
 		fb_write_entry_header(out, image);
-		FB_TRY(unpack(file, container, image, READ_ONE, out + FB_ENTRY_HEADER_SIZE, error));
-		out += FB_ENTRY_HEADER_SIZE + fb_padded_payload(image->api.size);
+		out += fb_written_header_size(image);
+		FB_TRY(unpack(file, container, image, READ_ONE, out, error));
+		out += fb_padded_payload(image->api.size);
 	}
 	return FATBIN_OK;
 }

@@ -80,6 +80,22 @@ TEST(every_form_is_found_in_a_file_that_names_the_driver)
 	}
 }
 
+/* A real driver crashes on a PTX entry that has no options. */
+TEST(alternatives_are_given_to_the_driver_with_the_header_of_nvcc)
+{
+	fatbin_file *file = open_file(BUILT "loose/", "libloose.so");
+	static struct blob nvccs;
+	static struct blob ours;
+
+	(void)state;
+	read_blob(BUILT "containers/ptx80.fatbin", &nvccs);
+	read_container(file, container_with(file, "compute_50 compute_70 compute_80"), &ours);
+	EXPECT(memcmp(ours.bytes + 16, nvccs.bytes + 16, 8) == 0);
+	EXPECT(memcmp(ours.bytes + 16 + 0x14, nvccs.bytes + 16 + 0x14, 4) == 0);
+	EXPECT(memcmp(ours.bytes + 16 + 0x40, nvccs.bytes + 16 + 0x40, 16) == 0);
+	fatbin_close(file);
+}
+
 TEST(loose_code_is_found_beside_units_but_not_within_containers)
 {
 	const fatbin_file *file = open_recipe(&(struct recipe){
@@ -149,6 +165,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(every_form_is_found_in_a_file_that_names_the_driver),
+		CASE(alternatives_are_given_to_the_driver_with_the_header_of_nvcc),
 		CASE(loose_code_is_found_beside_units_but_not_within_containers),
 		CASE(equal_modules_are_no_alternatives),
 		CASE(compilers_and_the_driver_have_no_loose_code),
