@@ -124,15 +124,16 @@ static fb_status sweep_data(fatbin_file *file, struct fb_scan *scan, struct fb_o
 {
 	bool loose = may_load_loose_code(file, options->name);
 	bool is_elf = file->info.format == FATBIN_FORMAT_ELF && !object->unlinked;
+	bool is_left_out = scan->samples && is_costly_guess(file, scan);
 	unsigned names = 0;
 	unsigned code;
 
 	if (options->sweep != FATBIN_SWEEP_ALWAYS && file->info.soname &&
 	    fb_is_host_part(file->info.soname))
 		return FATBIN_OK;
-	if (is_elf && (loose || scan->signs & FB_USES_NVRTC))
+	if (is_elf && ((loose && !is_left_out) || scan->signs & FB_USES_NVRTC))
 		FB_TRY(fb_read_imported_symbols(scan, object));
-	if (scan->samples && is_costly_guess(file, scan))
+	if (is_left_out)
 		return FATBIN_OK;
 	/* With no section table, its imports are found as names. */
 	if (loose && (scan->signs & FB_USES_DLOPEN ||
