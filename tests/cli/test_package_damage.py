@@ -76,6 +76,11 @@ def test_a_plain_tar_with_a_hole_at_a_header(tool):
     assert tool.json("--gpu=9.0", write("x.tar", content)).status == 2
 
 
+def test_a_tar_that_was_zeros_before_it_was_compressed(tool):
+    write("tree/x.tar.gz", gzip.compress(bytes(4096) + tar(two_libraries())[4096:]))
+    assert "zeros" in tool.json("--gpu=9.0", "tree").file["error"]
+
+
 def test_a_tar_with_large_records_is_whole(tool):
     write("x.tar", tar({"a.so": elf("sm90")}).ljust(MIB, b"\0"))
     assert tool.json("--gpu=9.0", "x.tar").status == 0
@@ -112,6 +117,11 @@ def test_a_zip_cut_after_a_zip_that_it_stores(tool):
     assert tool.json("--gpu=9.0", "x.zip").status == 2
 
 
+def test_a_self_extractor_whose_last_bytes_are_zeros(tool):
+    write("x.exe", pe() + zipped(two_libraries())[:-18] + bytes(18))
+    assert tool.json("--gpu=9.0", "x.exe").status == 2
+
+
 def test_a_pyinstaller_program_that_is_cut_short(tool):
     write("x.exe", pe(name="_MEIPASS") + pyinstaller(two_libraries())[:-200])
     assert tool.json("--gpu=9.0", "x.exe").status == 2
@@ -135,6 +145,7 @@ def test_a_huge_member_of_a_plain_tar_is_passed_over(tool):
 
 
 @pytest.mark.posix
+@pytest.mark.native
 def test_a_huge_member_of_a_compressed_layer_is_passed_over(tool):
     model = zstd(tar_header("model.weights", 17 * GIB)) + zstd(bytes(16 * MIB)) * 17 * 64
     layout = Layout()
@@ -179,7 +190,9 @@ def cannot_be_seen(name, start, end, content):
     """The limits that docs/security.md states."""
     if name == "kit.iso":
         return start < content.index(fixture("sm90")) and end > 18 * 2048
-    return name.endswith(".exe") and start < len(pe()) + 4 and end == len(content)
+    loses_signature = 0 < start <= content.find(b"PE\0\0")
+    loses_archive = start < len(pe()) + 4 and end == len(content)
+    return name.endswith(".exe") and (loses_signature or loses_archive)
 
 
 @pytest.mark.parametrize("seed", range(2))

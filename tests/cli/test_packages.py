@@ -137,7 +137,13 @@ def too_many_members():
     return zstd(tar_header("empty", 0) * 10_000) * 201
 
 
-@pytest.mark.parametrize("bomb", [oversized_member, too_many_bytes, too_many_members])
+def endless_name():
+    fields = 1, 0o100644, 0, 0, 1, 0, 0, 0, 0, 0, 0, GIB, 0
+    return zstd(b"070701" + b"%08x" * 13 % fields) + zstd(bytes(16 * MIB)) * 65
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("bomb", [oversized_member, too_many_bytes, too_many_members, endless_name])
 def test_a_bomb_is_refused_with_its_limit(tool, bomb):
     report = tool.json(write("x.tar.zst", bomb() + zstd(bytes(1024))))
     assert report.status == 2

@@ -6,6 +6,7 @@
 #define TAR_BLOCK_SIZE 512
 #define TAR_RECORD_SIZE (20 * TAR_BLOCK_SIZE)
 #define LARGEST_TAR_RECORD MIB
+#define MAX_HEADER_SIZE (16 * MIB)
 #define EMPTY_7Z_SIZE 32
 #define BLOCK_AFTER_SEEK (8 * KIB)
 
@@ -16,6 +17,7 @@ struct reader {
 	bool is_encrypted;    /* the current entry */
 	bool expands;	      /* its data grows in libarchive, and has not been counted */
 	uint64_t nonzero_end; /* of the bytes that were given to libarchive */
+	uint64_t header_end;  /* where the next header must have ended, or 0 */
 	uint8_t block[BLOCK_SIZE];
 };
 
@@ -33,6 +35,8 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
 		used--;
 	if (used)
 		reader->nonzero_end = stream->position - got + used;
+	if (reader->header_end && stream->position > reader->header_end)
+		fail_stream(stream, "past the limit of 16 MiB for a member's header");
 	reader->has_jumped = false;
 	show_progress("unpacking, %llu MiB so far", (unsigned long long)(stream->position / MIB));
 	*block = reader->block;
@@ -229,6 +233,13 @@ static struct entry *new_entry(struct archive_entry *header, enum kind kind, uin
 	return entry;
 }
 
+/* libarchive keeps a name of any length in memory. size is that of the data before the header. */
+static void limit_next_header(struct reader *reader, enum kind kind, uint64_t size)
+{
+	if (kind == KIND_CPIO || kind == KIND_DEB)
+		reader->header_end = reader->stream->position + size + MAX_HEADER_SIZE;
+}
+
 /* An entry is refused before it is unpacked. Data that we decompress is counted as it passes. */
 static bool charge_entry(struct reader *reader, enum kind kind, struct archive_entry *header)
 {
@@ -308,6 +319,7 @@ void read_archive(struct stream *stream, enum kind kind, bool is_layer,
 	uint64_t number = 0;
 
 	choose_format(archive, kind);
+	limit_next_header(reader, kind, 0);
 	/* Where a checksum rules out a hole, zeros in the middle join two tar files. */
 	if (kind == KIND_TAR && stream->has_checksum && !is_layer)
 		archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
@@ -315,6 +327,7 @@ void read_archive(struct stream *stream, enum kind kind, bool is_layer,
 		status = archive_read_next_header(archive, &header);
 		if (!is_readable(archive, kind, status))
 			break;
+		limit_next_header(reader, kind, (uint64_t)archive_entry_size(header));
 		reader->is_encrypted = archive_entry_is_encrypted(header);
 		goes_on = charge_entry(reader, kind, header) &&
 			  visit_entry(reader, new_entry(header, kind, ++number), visitor);

@@ -99,12 +99,13 @@ static bool open_as(const struct place *place, struct stream *stream, struct for
 }
 
 /* Build systems leave empty "x.run" files as stamps, and an empty tar file is only its end mark. */
-static bool is_rightly_empty(const char *path, const struct stream *stream)
+static bool is_rightly_empty(const char *path, struct stream *stream)
 {
 	if (has_ending(path, " run "))
 		return !stream->head_size;
 	return has_ending(path, " tar ") && is_zeros(stream->head, stream->head_size) &&
-	       (stream->size == KIB || stream->size == 10 * KIB || stream->size == UNKNOWN_SIZE);
+	       (stream->size != UNKNOWN_SIZE || spool_stream(stream)) &&
+	       (stream->size == KIB || stream->size == 10 * KIB);
 }
 
 /* Text with such a name is test data or a namesake, and macOS keeps attributes in "._x.zip". */
@@ -126,8 +127,6 @@ static void check_name(const struct place *place, struct stream *stream, enum na
 	cause = fatbin_placeholder(stream->head, stream->head_size);
 	if (cause)
 		fail_stream(stream, "%s", cause);
-	else if (stream->head_size >= LOST_START && is_zeros(stream->head, LOST_START))
-		fail_stream(stream, CORRUPT "it starts with zeros");
 	else if (naming == NAMING_PACKAGE && !place->is_named)
 		fail_stream(stream, "named like a package, but it is something else");
 	else if (!place->is_named && is_opaque(stream))
@@ -227,7 +226,7 @@ static bool offer(const struct place *place, struct stream *stream, struct list 
 static void recheck(const char *path, struct stream *stream)
 {
 	if (stream->has_checksum &&
-	    (is_named_like_binary(path) ||
+	    (is_named_like_binary(path) || naming_of(path) == NAMING_ARCHIVE ||
 	     (is_zeros(stream->head, LOST_START) && stream->size <= LARGEST_RECHECKED)))
 		drain_stream(stream);
 }

@@ -66,6 +66,12 @@ bool has_zip_end(struct stream *stream)
 	return read_stream_at(stream, stream->size - size, tail, size) && ends_as_zip(tail, size);
 }
 
+/* The end record has become zeros, or is that of a zip file stored in one that is cut short. */
+static bool has_false_prefix(const struct zip *zip)
+{
+	return zip->prefix && (!zip->directory_size || memcmp(zip->stream->head, "PK", 2) == 0);
+}
+
 /* before is how many bytes precede the record in memory, and position where it lies in the file. */
 static void read_end(struct zip *zip, const uint8_t *end, size_t before, uint64_t position)
 {
@@ -87,10 +93,7 @@ static void read_end(struct zip *zip, const uint8_t *end, size_t before, uint64_
 	zip->prefix = zip->directory - stated;
 	if (disk)
 		refuse_stream(zip->stream, OBSTACLE_SPLIT);
-	/* With a prefix, the record is that of a zip file stored in this one, which is cut short.
-	 */
-	else if (zip->directory_size > position || stated > zip->directory ||
-		 (zip->prefix && memcmp(zip->stream->head, "PK", 2) == 0))
+	else if (zip->directory_size > position || stated > zip->directory || has_false_prefix(zip))
 		fail_stream(zip->stream, CORRUPT "its zip directory is misplaced");
 	else if (zip->directory_size > MAX_DIRECTORY_SIZE)
 		fail_stream(zip->stream, "past the limit of 512 MiB for a zip directory");
