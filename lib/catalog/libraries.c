@@ -47,8 +47,9 @@ static const char *const driver_parts[] = {
 };
 
 static const char *const other_cuda_parts[] = {
-	"cufile*",  "cupti",	 "custatevec",	  "cutensornet", "cuvs*",    "nvcomp*",
-	"nvinfer*", "nvJitLink", "nvonnxparser*", "nvrtc*",	 "nvshmem*",
+	"cufile*",  "cupti",	"custatevec", "cutensornet",   "cuvs*",
+	"nvcomp*",  "nvinfer*", "nvJitLink",  "nvonnxparser*", "nvrtc*",
+	"nvshmem*", "nccl_ep",	"nccl_m2n",
 };
 
 /* These start later than their toolkit does. PyTorch always links them, and asks for the GPU. */

@@ -130,8 +130,8 @@ void fb_add_driver_remedies(struct fb_store *store, struct fb_list *list,
 
 static void say_units_mended(const struct fb_assessment *assessment, struct fb_text *text)
 {
-	size_t mended = 0;
-	size_t left = 0;
+	unsigned long long mended = 0;
+	unsigned long long left = 0;
 
 	for (size_t i = 0; i < assessment->problem_count; i++) {
 		const struct fb_problem *problem = &assessment->problems[i];
@@ -140,8 +140,7 @@ static void say_units_mended(const struct fb_assessment *assessment, struct fb_t
 			problem->units;
 	}
 	if (mended && left && !(assessment->causes & FB_DRIVER_MISFITS))
-		fb_text_add(text, " That mends %llu of the %llu units.", (unsigned long long)mended,
-			    (unsigned long long)(mended + left));
+		fb_text_add(text, " That mends %llu of the %llu units.", mended, mended + left);
 	else
 		fb_text_add(text, " That does not settle everything.");
 }

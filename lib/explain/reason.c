@@ -109,13 +109,13 @@ static void say_no_image(const struct fb_question *question, const struct fb_con
 }
 
 static void say_new_ptx(const struct fb_question *question, const struct fb_problem *problem,
-			struct fb_text *text)
+			const char *target, struct fb_text *text)
 {
 	uint32_t isa = problem->example.needs;
 	const struct fb_release *release = fb_release_for_isa(isa);
 
 	fb_text_add(text, "The driver has to compile its PTX (%s), which is of version %u.%u",
-		    problem->example.image->api.target->name, FB_DOTTED(isa));
+		    target, FB_DOTTED(isa));
 	if (release)
 		fb_text_add(text, ", from CUDA %u.%u", FB_DOTTED_CUDA(release->cuda));
 	/* It may show only once the driver fits the GPU and the runtime. */
@@ -192,7 +192,7 @@ static void say_cause(const struct fb_question *question, const struct fb_proble
 			    FB_DOTTED(question->cc));
 		break;
 	case FB_CAUSE_NEW_PTX:
-		say_new_ptx(question, problem, text);
+		say_new_ptx(question, problem, name, text);
 		break;
 	case FB_CAUSE_NEW_RUNTIME:
 		fb_text_add(text, "It uses CUDA runtime %s, and the %s goes up to CUDA %u.%u.",

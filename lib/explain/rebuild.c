@@ -98,8 +98,8 @@ static void say_other_changes(const struct fb_assessment *assessment, struct fb_
 		[FATBIN_CAUSE_COMPRESSION] = "Leave out --compress-mode, or set it to speed.",
 		[FATBIN_CAUSE_CONCATENATED] = "Leave out --concat.",
 		[FATBIN_CAUSE_PTX_32_BIT] = "Build a 64-bit program.",
-		[FATBIN_CAUSE_PTX_NOT_ASCII] = "Build in a directory whose path is plain ASCII, or "
-					       "without -G and -lineinfo.",
+		[FATBIN_CAUSE_PTX_NOT_ASCII] =
+			"Build where the path is plain ASCII, or without -G and -lineinfo.",
 	};
 
 	for (size_t i = 0; i < assessment->problem_count; i++) {

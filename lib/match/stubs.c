@@ -286,24 +286,31 @@ static bool has_suffix_for_gpu(const struct fb_question *question)
 	return false;
 }
 
+static fb_status search_groups(struct search *search, bool relinked, bool growing)
+{
+	const struct fb_question *question = search->question;
+
+	for (size_t i = 0; i < question->file->units.groups.count; i++) {
+		const struct fb_group *group = fb_group_at(question->file, i);
+
+		if (fb_group_standing(question, group) == FB_STANDING_REQUIRED ||
+		    (relinked && fb_is_link_input(question, group)))
+			FB_TRY(search_group(search, group, growing));
+	}
+	return FATBIN_OK;
+}
+
 /* The units whose headers hint at stubs get the budget first. */
 fb_status fb_find_stubs(struct fb_assessment *assessment, struct fb_risk *risk,
 			struct fatbin_error *error)
 {
 	const struct fb_question *question = &assessment->question;
-	size_t groups = question->file->units.groups.count;
 	struct search search = { .question = question,
 				 .risk = risk,
 				 .kept = &assessment->pool,
 				 .knows_suffixes = has_suffix_for_gpu(question),
 				 .error = error };
 
-	for (size_t i = 0; i < 2 * groups; i++) {
-		const struct fb_group *group = fb_group_at(question->file, i % groups);
-
-		if (fb_group_standing(question, group) == FB_STANDING_REQUIRED ||
-		    (assessment->judgement.relinked && fb_is_link_input(question, group)))
-			FB_TRY(search_group(&search, group, i < groups));
-	}
-	return FATBIN_OK;
+	FB_TRY(search_groups(&search, assessment->judgement.relinked, true));
+	return search_groups(&search, assessment->judgement.relinked, false);
 }

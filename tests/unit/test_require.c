@@ -198,6 +198,7 @@ TEST(makers)
 	} rows[] = {
 		{ { .units = WIDE, .soname = "libcublas.so.12" }, FATBIN_MAKER_NVIDIA },
 		{ { .units = WIDE, .soname = "libnvinfer.so.10" }, FATBIN_MAKER_NVIDIA },
+		{ { .units = WIDE, .soname = "libnccl_ep.so" }, FATBIN_MAKER_NVIDIA },
 		{ { .units = WIDE, .soname = "libtorch_cuda.so" }, FATBIN_MAKER_OTHER },
 		{ { .units = WIDE, .needs = "libcublas.so.12" }, FATBIN_MAKER_OTHER },
 		{ { .units = WIDE, .needs = "libnvshmem_host.so.3" }, FATBIN_MAKER_LINKS_NVIDIA },
