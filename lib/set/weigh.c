@@ -211,7 +211,10 @@ static void count_parts(struct fb_weighing *weighing)
 		else if (part->is_optional && stand_together(weighing, head).lacks_image)
 			fb_standing_of(weighing, head)->is_excused =
 				!fb_standing_of(weighing, head)->counts;
-		else
+		/* What is seldom used does not make the whole wait for the compiler. */
+		else if (part->evidence != FB_EVIDENCE_GUARDED ||
+			 stand_together(weighing, head).verdict != FATBIN_VERDICT_JIT ||
+			 weighing->verdict == FATBIN_VERDICT_NONE)
 			count(weighing, head);
 	}
 	/* A package of nothing but narrow modules needs one of them. */

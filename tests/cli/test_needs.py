@@ -201,6 +201,11 @@ def test_a_library_that_the_catalog_knows_to_be_guarded_may_be_linked(tool):
     assert answer(tool.json("--gpu=8.0", wheel(files)))[0] == "fails"
 
 
+def test_a_guarded_library_does_not_make_the_whole_jit(tool):
+    path = wheel({**CORE, "kit/libcufile.so.0": elf("ptx80")})
+    assert answer(tool.json("--gpu=9.0", path)) == ("native", [])
+
+
 def test_builds_of_a_guarded_library_are_one_part(tool):
     files = {
         f"kit/cu{n}/libnccl_ep.so": elf(OLD_PTX, needs=(f"libcudart.so.{n}",)) for n in (12, 13)

@@ -39,7 +39,7 @@ def download(requirement: str, platform: str, python: str, directory: Path) -> P
         stdout=subprocess.PIPE,
         text=True,
     ).stdout
-    return directory / re.findall(r"[^\s/]+\.whl", output)[-1]
+    return directory / str(re.findall(r"[^\s/]+\.whl", output)[-1])
 
 
 def prepare(row: Row, wheels: Path, scratch: Path) -> Path:
