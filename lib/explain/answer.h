@@ -61,8 +61,8 @@ void fb_add_set_caution(struct fb_answer *answer, enum fatbin_caution_kind kind,
 			const fb_member *member, size_t files, struct fb_text *text,
 			const struct fb_list *remedies);
 
-/* set_notes.c. scope is NULL for the set. */
-const char *const *fb_write_notes(struct fb_answer *answer, const struct fb_scope *scope);
+/* set_notes.c. only is one package's scope, or NULL for the set. */
+const char *const *fb_write_notes(struct fb_answer *answer, const struct fb_scope *only);
 
 static inline const char *fb_name_of(const fb_member *member)
 {

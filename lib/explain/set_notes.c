@@ -34,8 +34,8 @@ static void say_names(const char *const *names, size_t count, struct fb_text *te
 static void say_nature(const struct fb_scope *scope, struct fb_text *text)
 {
 	static const char *const phrases[] = {
-		[FATBIN_NATURE_COMPILES] = "compiles its kernels at run time, so there are none to "
-					   "check beforehand",
+		[FATBIN_NATURE_COMPILES] =
+			"compiles its kernels at run time, so none can be checked beforehand",
 		[FATBIN_NATURE_CPU_ONLY] =
 			"is a CPU-only build: it has no CUDA code, and uses no GPU",
 		[FATBIN_NATURE_ROCM] = "is built for AMD's GPUs (ROCm), not for NVIDIA's",

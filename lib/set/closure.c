@@ -152,6 +152,8 @@ static fb_status add_node(struct closure *closure, fb_member *member, const char
 	struct node *node = origin ? fb_pool_alloc(&closure->pool, sizeof(*node)) : NULL;
 	const struct fatbin_info *info = &member->file->info;
 
+	if (!node)
+		return fb_no_memory(error);
 	FB_TRY(fb_append(&closure->nodes, node, error));
 	member->last_visit = closure->linker->set->visits;
 	node->member = member;

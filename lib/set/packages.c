@@ -30,6 +30,8 @@ static fb_status add_scope(fatbin_set *set, const struct fb_package_name *packag
 			   struct fb_scope **scope, struct fatbin_error *error)
 {
 	*scope = path ? fb_pool_alloc(&set->pool, sizeof(**scope)) : NULL;
+	if (!*scope)
+		return fb_no_memory(error);
 	FB_TRY(fb_append(&set->scopes, *scope, error));
 	(*scope)->position = set->scopes.count - 1;
 	(*scope)->api = (struct fatbin_package){ .name = package->name,

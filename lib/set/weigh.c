@@ -206,7 +206,7 @@ static void count_parts(struct fb_weighing *weighing)
 		const struct fb_part *part = parts->items[i];
 		const fb_member *head = weighing->chosen[i] = choose(weighing, part);
 
-		if (!is_on_platform(weighing, head))
+		if (!head || !is_on_platform(weighing, head))
 			weighing->chosen[i] = NULL;
 		else if (part->is_optional && stand_together(weighing, head).lacks_image)
 			fb_standing_of(weighing, head)->is_excused =

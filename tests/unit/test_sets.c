@@ -84,7 +84,7 @@ TEST(one_answer_for_each_gpu_with_the_files_behind_it)
 		EXPECT_STR(fatbin_verdict_name(answer->verdict), rows[i].verdict);
 		EXPECT_EQ(answer->packages[0]->verdict, answer->verdict);
 		EXPECT_EQ(!answer->culprits[0], !rows[i].culprit);
-		if (rows[i].culprit) {
+		if (rows[i].culprit && answer->culprits[0]) {
 			EXPECT_SAYS(answer->culprits[0]->member->path, rows[i].culprit);
 			EXPECT_STR(fatbin_remedy_kind_name(answer->remedies[0]->kind),
 				   rows[i].remedy);
