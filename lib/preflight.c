@@ -58,6 +58,25 @@ static fb_status add_modules(const struct fatbin_preflight_options *options, fat
 	return fb_add_modules(set, 0, options->module_address, error);
 }
 
+static fb_status ask_each_gpu(struct fb_report *report, const struct fatbin_check_options *options,
+			      struct fatbin_error *error)
+{
+	fb_status status = FATBIN_OK;
+
+	while (report->answers.count)
+		fatbin_answer_free(report->answers.items[--report->answers.count]);
+	for (size_t i = 0; !status && i < report->gpus.count; i++) {
+		const struct fatbin_answer *answer;
+
+		FB_TRY(fatbin_set_check(report->set, report->gpus.items[i], options, &answer,
+					error));
+		status = fb_append(&report->answers, answer, error);
+		if (status)
+			fatbin_answer_free(answer);
+	}
+	return status;
+}
+
 static fb_status judge(const struct fatbin_preflight_options *options, bool is_hasty,
 		       struct fb_report *report, struct fatbin_error *error)
 {
@@ -66,7 +85,6 @@ static fb_status judge(const struct fatbin_preflight_options *options, bool is_h
 						  .flags = options->flags,
 						  .no_dependencies =
 							  is_hasty || options->module_path };
-	fb_status status = FATBIN_OK;
 
 	forget_answers(report);
 	if (is_hasty)
@@ -75,30 +93,28 @@ static fb_status judge(const struct fatbin_preflight_options *options, bool is_h
 	report->set->is_hasty = is_hasty;
 	FB_TRY(add_modules(options, report->set, error));
 	FB_TRY(fatbin_set_read(report->set, error));
-	for (size_t i = 0; !status && i < report->gpus.count; i++) {
-		const struct fatbin_answer *answer;
-
-		FB_TRY(fatbin_set_check(report->set, report->gpus.items[i], NULL, &answer, error));
-		status = fb_append(&report->answers, answer, error);
-		if (status)
-			fatbin_answer_free(answer);
-	}
-	return status;
+	return ask_each_gpu(report, NULL, error);
 }
 
-static bool is_native_everywhere(const struct fb_report *report)
+/* Whether the verdict is one that reading more could not improve. */
+static bool is_settled(const struct fatbin_answer *answer)
 {
-	for (size_t i = 0; i < report->answers.count; i++)
-		if (((const struct fatbin_answer *)report->answers.items[i])->verdict !=
-		    FATBIN_VERDICT_NATIVE)
+	for (size_t i = 0; answer->files[i]; i++) {
+		const struct fatbin_file_answer *own = answer->files[i];
+
+		if (own->counts && own->result->verdict == FATBIN_VERDICT_JIT &&
+		    own->member->file->sampled)
 			return false;
-	return true;
+	}
+	return fb_loads(answer->verdict);
 }
 
 static fb_status check(const struct fatbin_preflight_options *caller_options,
 		       struct fb_report *report, struct fatbin_error *error)
 {
+	struct fatbin_check_options in_words = { .size = sizeof(in_words) };
 	struct fatbin_preflight_options options;
+	bool compiles = false;
 
 	FB_TRY(fb_copy_options(&options, sizeof(options), caller_options, error));
 	if (options.reserved || (options.driver && !options.gpu_name))
@@ -107,7 +123,16 @@ static fb_status check(const struct fatbin_preflight_options *caller_options,
 	FB_TRY(choose_gpus(&options, report, error));
 	/* Packages and the rest of a library's data can only make a good answer better. */
 	FB_TRY(judge(&options, true, report, error));
-	return is_native_everywhere(report) ? FATBIN_OK : judge(&options, false, report, error);
+	for (size_t i = 0; i < report->answers.count; i++) {
+		const struct fatbin_answer *answer = report->answers.items[i];
+
+		if (!is_settled(answer))
+			return judge(&options, false, report, error);
+		compiles |= answer->verdict == FATBIN_VERDICT_JIT;
+	}
+	/* What the driver compiles needs an explanation, and a look for stubs. */
+	in_words.flags = options.flags;
+	return compiles ? ask_each_gpu(report, &in_words, error) : FATBIN_OK;
 }
 
 int fatbin_preflight(const struct fatbin_preflight_options *options,
