@@ -202,7 +202,7 @@ enum exit_status inspect(const struct options *options, const struct gpus *gpus,
 	if (options->diff)
 		demands.of_old_release = add_diff(options, finder.set, &range, document.root);
 	if (watched)
-		json_put(document.root, "run", describe_watched(watched, &gpus->judged));
+		json_put(document.root, "run", describe_run(watched, &gpus->judged, &answers));
 	material = (struct material){ finder.set, gpus,	   &answers, (char **)errors.items,
 				      contents,	  options, { 0 } };
 	compose(&material, &document);
