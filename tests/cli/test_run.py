@@ -1,11 +1,13 @@
 """--run names what the driver refused. The fake driver refuses code that holds the word "bad"."""
 
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 from binaries import elf, ptx, write
-from runner import A100, H100, portable
+from products import SITE, pip_install
+from runner import A100, H100, HANG_SECONDS, portable
 from watching import compiled, python, unit, watch, watch_as_text
 
 pytestmark = pytest.mark.posix
@@ -47,6 +49,14 @@ def test_one_bad_unit_in_a_library(tool):
     assert run.named == [("libmixed.so", "bad", 209)]
     assert run.failure["predicted"]
     assert run.verdicts == {"libmixed.so": "partial"}
+
+
+def test_a_file_of_a_package_gets_the_packages_remedy(tool):
+    tool.install_driver("NVIDIA GeForce GTX 1080:6.1")
+    library = "torch/lib/libtorch_cuda.so"
+    pip_install("torch", "2.16.0", {library: elf(unit(80, b"bad"))})
+    run = watch(tool, python(f"sys.exit(launch('{SITE}/{library}', 'bad'))"))
+    assert "whl/cu126" in run.failure["remedies"][0]["command"]
 
 
 def test_a_refusal_at_the_launch(tool):
@@ -270,6 +280,12 @@ def test_the_text_goes_to_standard_error_with_seen_failures_first(tool):
     assert (done.returncode, done.stdout) == (1, "own\n")
     places = [done.stderr.index(word) for word in ("Seen", "libbad.so", "bad(int*)", "liba.so")]
     assert places == sorted(places)
+
+
+def test_the_page_has_the_seen_failures_too(tool):
+    line = [*tool.command, "--html", "--output=page.html", "--run", "--", *python(FAIL)]
+    assert subprocess.run(line, env=tool.environment, timeout=HANG_SECONDS).returncode == 1
+    assert "bad(int*)" in Path("page.html").read_text()
 
 
 def test_a_kernels_name_stays_text(tool):

@@ -201,11 +201,6 @@ static json_t *unwatched_value(const struct list *programs)
 	return array;
 }
 
-json_t *describe_watched(const struct watched *watched, const struct list *gpus)
-{
-	return describe_run(watched, gpus, NULL);
-}
-
 json_t *describe_run(const struct watched *watched, const struct list *gpus,
 		     const struct list *answers)
 {

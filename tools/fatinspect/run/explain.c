@@ -34,7 +34,7 @@ static void choose_gpu(struct judge *judge, const struct refusal *refusal)
 		if (judge->gpu->live && (!refusal->cc || judge->gpu->cc == refusal->cc) &&
 		    judge->gpu->driver_cuda == refusal->driver_cuda &&
 		    judge->gpu->jit == refusal->jit) {
-			judge->answer = judge->answers ? judge->answers->items[i] : NULL;
+			judge->answer = judge->answers->items[i];
 			return;
 		}
 	}

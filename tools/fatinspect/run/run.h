@@ -39,7 +39,6 @@ struct watched *watch_command(const struct list *command);
  */
 json_t *describe_run(const struct watched *watched, const struct list *gpus,
 		     const struct list *answers);
-json_t *describe_watched(const struct watched *watched, const struct list *gpus);
 void free_watched(struct watched *watched);
 
 /* Exits with the command's status, or dies of its signal. */
