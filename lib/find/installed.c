@@ -224,32 +224,57 @@ size_t fb_site_packages_length(const char *path)
 	return below ? (size_t)(below - 1 - path) : 0;
 }
 
+/* The length of the innermost or outermost directory around path that holds a name, or 0. */
+static fb_status find_around(const char *path, const char *name, bool innermost,
+			     struct fb_pool *pool, size_t *found, struct fatbin_error *error)
+{
+	*found = 0;
+	for (size_t length = strlen(path); length-- > 1 && !(innermost && *found);) {
+		const char *mark;
+
+		if (!strchr("/\\", path[length]))
+			continue;
+		mark = fb_pool_format(pool, "%.*s/%s", (int)length, path, name);
+		if (!mark)
+			return fb_no_memory(error);
+		if (fb_disk_look(mark).kind >= FB_DISK_FILE)
+			*found = length;
+	}
+	return FATBIN_OK;
+}
+
+/* "pip install --target" makes a directory of any name, above the outermost Python package. */
+static fb_status find_site(const char *path, struct fb_pool *pool, size_t *site,
+			   struct fatbin_error *error)
+{
+	*site = fb_site_packages_length(path);
+	if (*site)
+		return FATBIN_OK;
+	FB_TRY(find_around(path, "__init__.py", false, pool, site, error));
+	while (*site && !strchr("/\\", path[--*site]))
+		;
+	return FATBIN_OK;
+}
+
 fb_status fb_listing_directories(const char *real_path, bool with_dpkg, struct fb_pool *pool,
 				 const char *directories[FB_LISTING_DPKG + 1],
 				 struct fatbin_error *error)
 {
-	size_t site = fb_site_packages_length(real_path);
+	size_t prefix;
+	size_t site;
 
+	FB_TRY(find_site(real_path, pool, &site, error));
+	FB_TRY(find_around(real_path, "conda-meta", true, pool, &prefix, error));
 	directories[FB_LISTING_PIP] = site ? fb_pool_prefix(pool, real_path, site) : NULL;
-	directories[FB_LISTING_CONDA] = NULL;
+	directories[FB_LISTING_CONDA] =
+		prefix ? fb_pool_format(pool, "%.*s/conda-meta", (int)prefix, real_path) : NULL;
 	directories[FB_LISTING_DPKG] = with_dpkg && (fb_after_prefix(real_path, "/usr/") ||
 						     fb_after_prefix(real_path, "/opt/"))
 					       ? "/" DPKG_LISTS
 					       : NULL;
-	if (site && !directories[FB_LISTING_PIP])
-		return fb_no_memory(error);
-	for (size_t length = strlen(real_path); length-- > 1 && !directories[FB_LISTING_CONDA];) {
-		const char *meta;
-
-		if (!strchr("/\\", real_path[length]))
-			continue;
-		meta = fb_pool_format(pool, "%.*s/conda-meta", (int)length, real_path);
-		if (!meta)
-			return fb_no_memory(error);
-		if (fb_disk_look(meta).kind == FB_DISK_DIRECTORY)
-			directories[FB_LISTING_CONDA] = meta;
-	}
-	return FATBIN_OK;
+	return (site && !directories[FB_LISTING_PIP]) || (prefix && !directories[FB_LISTING_CONDA])
+		       ? fb_no_memory(error)
+		       : FATBIN_OK;
 }
 
 fb_status fb_find_listings(const char *directory, enum fb_listing kind, struct fb_pool *pool,

@@ -47,6 +47,12 @@ def test_a_part_of_an_environment_knows_its_package(tool, part):
     assert owners(tool.json(f"{SITE}/{part}")) == [("pip", "kit", "1.0")]
 
 
+def test_a_file_that_pip_put_into_a_target_directory_knows_its_package(tool):
+    pip_install("kit", "1.0", {"kit/lib/_C.so": elf("sm90"), "kit/__init__.py": b""})
+    os.rename(SITE, "vendored")
+    assert owners(tool.json("vendored/kit/lib/_C.so")) == [("pip", "kit", "1.0")]
+
+
 def test_a_record_with_crlf_and_quotes(tool):
     write(f"{SITE}/kit/a,b.so", elf("sm80"))
     write(f"{SITE}/kit/c.so", elf("sm80"))
