@@ -11,7 +11,6 @@ pytest.register_assert_rewrite("runner")
 
 from runner import REPOSITORY, PosixTool, WineTool  # noqa: E402
 
-
 # Under an emulator the tool can start no program of its own kind, and is not this machine's kind.
 NATIVE_ONLY = re.compile(r"test_verify\.py|test_run\w*\.py|test_the_machines_own_programs")
 
