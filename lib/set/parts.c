@@ -195,13 +195,29 @@ static fb_status find_broadest(const struct fb_sequence *candidates, struct fb_s
 	return FATBIN_OK;
 }
 
-static void weigh_narrowness(struct candidate *candidate, const struct fb_sequence *broadest)
+/* Whether most bare code is for 'a' or 'f' targets, which a package has to pick by GPU. */
+static bool has_pool(const struct fb_sequence *candidates)
+{
+	size_t specific = 0;
+	size_t bare = 0;
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		const struct candidate *candidate = candidates->items[i];
+
+		bare += candidate->is_bare;
+		specific += candidate->is_bare && candidate->is_specific;
+	}
+	return 2 * specific > bare;
+}
+
+static void weigh_narrowness(struct candidate *candidate, const struct fb_sequence *broadest,
+			     bool is_beside_pool)
 {
 	struct fb_part *part = &candidate->part;
 	bool is_deliberate = candidate->is_specific || candidate->names_gpu;
 	uint64_t largest = 0;
 
-	if (candidate->is_bare && candidate->is_specific) {
+	if (candidate->is_bare && (candidate->is_specific || (is_beside_pool && is_deliberate))) {
 		part->evidence = FB_EVIDENCE_CHOSEN_BY_TABLE;
 		return;
 	}
@@ -244,6 +260,7 @@ static fb_status find(struct finder *finder, fatbin_set *set, const struct fb_sc
 		      struct fb_sequence *broadest, struct fatbin_error *error)
 {
 	bool has_code = false;
+	bool is_pool;
 
 	for (size_t i = 0; i < scope->members.count; i++)
 		has_code |= fb_has_code(scope->members.items[i]);
@@ -258,11 +275,12 @@ static fb_status find(struct finder *finder, fatbin_set *set, const struct fb_sc
 		if (carrier)
 			FB_TRY(add_head(finder, member, carrier, error));
 	}
+	is_pool = has_pool(&finder->candidates);
 	/* Outside a package nothing says that files belong together, so each stands for itself. */
 	if (scope->api.name && finder->candidates.count > 1)
 		FB_TRY(find_broadest(&finder->candidates, broadest, error));
 	for (size_t i = 0; scope->api.name && i < finder->candidates.count; i++)
-		weigh_narrowness(finder->candidates.items[i], broadest);
+		weigh_narrowness(finder->candidates.items[i], broadest, is_pool);
 	for (size_t i = 0; i < finder->candidates.count; i++)
 		FB_TRY(keep_part(set, finder->candidates.items[i], error));
 	return FATBIN_OK;

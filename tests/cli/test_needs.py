@@ -186,9 +186,10 @@ def test_a_directory_named_tests_outside_a_package_counts(tool):
 
 def test_a_pool_of_bare_kernels_gets_one_caution(tool):
     pool = {f"kit/cubins/gemm{n}.fatbin": fixture("sm90a") for n in range(20)}
+    pool["kit/cubins/norm_sm90.fatbin"] = fixture("sm90")
     report = tool.json("--gpu=8.0,9.0", wheel(pool))
     assert report.devices("verdict") == ["none", "native"]
-    assert [caution["files"] for caution in report["devices"][0]["cautions"]] == [20]
+    assert [caution["files"] for caution in report["devices"][0]["cautions"]] == [21]
 
 
 def test_a_library_that_the_catalog_knows_to_be_guarded_may_be_linked(tool):
