@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "format/scan.h"
 
+#define SMALLEST_OBJECT 256
 #define MAGIC_SIZE 8
 #define HEADER_SIZE 60
 #define NAME_FIELD_SIZE 16
@@ -87,6 +88,18 @@ static bool is_host_ir(const uint8_t *start, size_t size)
 			     (fb_le32(start) == 0xffff0000 && fb_le16(start + 4) > 0));
 }
 
+/* A member of no known format may be an object that lost its signature to zeros. */
+static fb_status check_not_zeroed(struct fb_scan *scan, const struct fb_object *object,
+				  const uint8_t *start, size_t size)
+{
+	const size_t signature = 24;
+
+	if (object->size >= SMALLEST_OBJECT && fb_is_zero(start + signature, size - signature))
+		return fb_damaged(scan->error, object->base,
+				  "corrupt: zeros stand in place of a member");
+	return FATBIN_OK;
+}
+
 static fb_status read_object(struct fb_scan *scan, struct fb_object *object, const char *name)
 {
 	size_t size = (size_t)fb_min(object->size, 64);
@@ -101,7 +114,7 @@ static fb_status read_object(struct fb_scan *scan, struct fb_object *object, con
 		whole.kind = FB_SECTION_UNITS;
 	else if (format != FATBIN_FORMAT_ELF && format != FATBIN_FORMAT_COFF &&
 		 !is_host_ir(start, size))
-		return FATBIN_OK;
+		return check_not_zeroed(scan, object, start, size);
 	FB_TRY(fb_keep_name(scan, name, true, &object->member));
 	status = format == FATBIN_FORMAT_ELF	? fb_list_elf(scan, object)
 		 : format == FATBIN_FORMAT_COFF ? fb_list_coff(scan, object)

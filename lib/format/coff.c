@@ -69,7 +69,7 @@ static fb_status resolve_name(struct fb_scan *scan, struct fb_object *object, ui
 }
 
 static fb_status add_section(struct fb_scan *scan, struct fb_object *object, uint64_t at,
-			     uint64_t strings)
+			     uint64_t strings, bool is_last)
 {
 	struct fb_section section = { 0 };
 	const uint8_t *header;
@@ -77,7 +77,9 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object, uin
 	uint32_t flags;
 
 	FB_TRY(fb_object_read(scan, object, at, SECTION_HEADER_SIZE, "the section table", &header));
-	if (fb_is_zero(header, SECTION_HEADER_SIZE))
+	flags = fb_le32(header + 36);
+	/* Zeros may begin within the last header, and then take its offset and its flags. */
+	if (fb_is_zero(header, SECTION_HEADER_SIZE) || (is_last && !flags && !fb_le32(header + 20)))
 		return fb_damaged(scan->error, object->base + at,
 				  "corrupt: zeros stand in place of its section table");
 	memcpy(section.name, header, 8);
@@ -85,7 +87,6 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object, uin
 	section.address = fb_le32(header + 12);
 	section.size = fb_le32(header + 16);
 	section.offset = fb_le32(header + 20);
-	flags = fb_le32(header + 36);
 	section.kind = flags & HOLDS_CODE ? FB_SECTION_CODE : FB_SECTION_DATA;
 	if (!section.offset || !section.size || (flags & HOLDS_NO_BYTES && object->unlinked))
 		return FATBIN_OK;
@@ -100,20 +101,35 @@ static fb_status add_section(struct fb_scan *scan, struct fb_object *object, uin
 	return fb_add_section(scan, object, section);
 }
 
+/* An object ends with this table, whose last name has one NUL after it. */
+static fb_status check_strings(struct fb_scan *scan, struct fb_object *object, uint64_t at)
+{
+	const uint8_t *bytes;
+	uint32_t size;
+
+	FB_TRY(fb_object_read(scan, object, at, 4, "the string table", &bytes));
+	size = fb_le32(bytes);
+	FB_TRY(fb_object_check(scan, object, at, size, "the string table"));
+	if (!object->unlinked || size < 6)
+		return FATBIN_OK;
+	FB_TRY(fb_object_read(scan, object, at + size - 2, 2, "the string table", &bytes));
+	if (!fb_le16(bytes))
+		return fb_damaged(scan->error, object->base + at,
+				  "corrupt: zeros stand in place of its names");
+	return FATBIN_OK;
+}
+
 fb_status fb_list_coff_sections(struct fb_scan *scan, struct fb_object *object, uint64_t table,
 				uint32_t count, uint64_t strings)
 {
-	const uint8_t *size;
-
 	if (count > FB_MAX_SECTIONS)
 		return fb_too_many(scan->error, FB_MAX_SECTIONS, "sections");
-	if (strings) {
-		FB_TRY(fb_object_read(scan, object, strings, 4, "the string table", &size));
-		FB_TRY(fb_object_check(scan, object, strings, fb_le32(size), "the string table"));
-	}
+	if (strings)
+		FB_TRY(check_strings(scan, object, strings));
 	scan->windows = true;
 	for (uint64_t i = 0; i < count; i++)
-		FB_TRY(add_section(scan, object, table + i * SECTION_HEADER_SIZE, strings));
+		FB_TRY(add_section(scan, object, table + i * SECTION_HEADER_SIZE, strings,
+				   i + 1 == count));
 	return FATBIN_OK;
 }
 
@@ -144,6 +160,9 @@ fb_status fb_list_coff(struct fb_scan *scan, struct fb_object *object)
 	symbols = fb_le32(header + (big ? 48 : 8));
 	symbol_count = symbols ? fb_le32(header + (big ? 52 : 12)) : 0;
 	section_count = big ? fb_le32(header + 44) : fb_le16(header + 2);
+	if (!section_count && !symbols)
+		return fb_damaged(scan->error, object->base,
+				  "corrupt: zeros stand in place of its header");
 	if (symbol_count)
 		FB_TRY(check_symbols(scan, object, symbols));
 	object->bits = machine == 0x14c || machine == 0x1c4 ? 32 : 64;

@@ -142,7 +142,9 @@ fb_status fb_walk_containers(struct fb_scan *scan, struct fb_object *object,
 
 		FB_TRY(skip_zeros(scan, object->reader, &container.offset, end));
 		is_long = container.offset - gap >= ZEROED;
-		if (is_long && (is_bare || container.offset - gap == section->size))
+		/* Nothing else in a PE need show that a container lost its size to the zeros. */
+		if (is_long && (is_bare || container.offset - gap == section->size ||
+				(scan->windows && container.size == FB_CONTAINER_HEADER_SIZE)))
 			return zeroed(scan, gap);
 		object->has_gaps |= is_long;
 		if (container.image_count && (is_long || container.offset == end))

@@ -94,8 +94,14 @@ static fb_status list_sections(struct fb_scan *scan, struct fb_object *object,
 	GElf_Shdr names;
 	GElf_Shdr header;
 
-	if (!elf->section_count || elf->names_index == SHN_UNDEF)
+	if (!elf->section_count)
 		return take_as_whole(scan, object);
+	if (elf->names_index == SHN_UNDEF) {
+		FB_TRY(fb_elf_section(elf, elf->section_count - 1, &header, scan->error));
+		return elf->section_count > 1 && header.sh_type == SHT_NULL
+			       ? zeroed(scan, object, "section table")
+			       : take_as_whole(scan, object);
+	}
 	FB_TRY(fb_elf_section(elf, elf->names_index, &names, scan->error));
 	if (names.sh_type != SHT_STRTAB)
 		return fb_damaged(scan->error, object->base, "corrupt: no table of section names");

@@ -4,7 +4,7 @@
 #include "forge.h"
 
 #define SEED 14
-#define TRIES 120
+#define TRIES 100
 #define SECTOR 512
 
 static const char *const gpu_names[] = { "6.1", "8.0", "9.0" };
@@ -55,32 +55,34 @@ static bool is_searched(struct blob blob)
 
 static size_t failing_pairs;
 
-static void zero_parts(const char *path, struct blob whole, const struct fatbin_gpu *gpu)
+static void expect_bad(const char *path, struct blob whole, size_t start, size_t length,
+		       const struct fatbin_gpu *gpu)
 {
 	uint8_t *copy = malloc(whole.size);
-	uint32_t random = SEED;
+	enum fatbin_verdict verdict;
 
 	assert_non_null(copy);
-	failing_pairs++;
-	for (int i = 0; i < TRIES; i++) {
-		size_t start = next_random(&random) % whole.size;
-		size_t length = whole.size - start;
-		enum fatbin_verdict verdict;
-
-		/* A disk or a download loses whole sectors. */
-		if (i % 2) {
-			start -= start % SECTOR;
-			length = (size_t)fb_min(whole.size - start,
-						(size_t)SECTOR << next_random(&random) % 5);
-		}
-		memcpy(copy, whole.data, whole.size);
-		memset(copy + start, 0, length);
-		verdict = judge(copy, whole.size, gpu);
-		if (!fails(verdict) && verdict != FATBIN_VERDICT_UNKNOWN)
-			fail_msg("%s passes on %u with %zu zeros at %zu", path, gpu->cc, length,
-				 start);
-	}
+	memcpy(copy, whole.data, whole.size);
+	memset(copy + start, 0, (size_t)fb_min(length, whole.size - start));
+	verdict = judge(copy, whole.size, gpu);
 	free(copy);
+	if (!fails(verdict) && verdict != FATBIN_VERDICT_UNKNOWN)
+		fail_msg("%s passes on %u with %zu zeros at %zu", path, gpu->cc, length, start);
+}
+
+static void zero_parts(const char *path, struct blob whole, const struct fatbin_gpu *gpu)
+{
+	uint32_t random = SEED;
+
+	failing_pairs++;
+	for (size_t start = 0; start < whole.size; start++)
+		expect_bad(path, whole, start, whole.size, gpu);
+	/* A disk or a download loses whole sectors. */
+	for (int i = 0; i < TRIES; i++) {
+		size_t start = next_random(&random) % whole.size / SECTOR * SECTOR;
+
+		expect_bad(path, whole, start, (size_t)SECTOR << next_random(&random) % 5, gpu);
+	}
 }
 
 static void zero_file(const char *path)
@@ -103,6 +105,8 @@ static void failing_fixtures_stay_bad_with_zeros(void **state)
 {
 	(void)state;
 	for_each_fixture(zero_file);
+	for_each_path(BUILT "edges/*", zero_file);
+	for_each_path(BUILT "stubs/*", zero_file);
 	assert_true(failing_pairs > 100);
 }
 
