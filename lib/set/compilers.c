@@ -16,6 +16,8 @@ void fb_date_compilers(fatbin_set *set)
 		const struct fb_traits *traits = member->file ? &member->file->traits : NULL;
 		const struct fb_sequence *neighbours = &member->scope->members;
 
+		if (traits && member->scope->api.name)
+			member->scope->compiler_use |= traits->compiler_use;
 		if (!traits || !traits->compiler)
 			continue;
 		member->compiler_version = traits->compiler_version;
@@ -29,9 +31,12 @@ void fb_date_compilers(fatbin_set *set)
 	}
 }
 
+/* CuPy has a module that takes only PTX, and compiles its kernels through another. */
 static bool takes_only_ptx(const fb_member *user)
 {
-	unsigned use = user && user->file ? user->file->traits.compiler_use : 0;
+	unsigned use = user && user->file && user->file->traits.compiler_use
+			       ? user->file->traits.compiler_use | user->scope->compiler_use
+			       : 0;
 
 	return (use & (FB_USES_NVRTC_PTX | FB_USES_NVRTC_CUBIN | FB_USES_NVJITLINK)) ==
 	       FB_USES_NVRTC_PTX;

@@ -24,6 +24,7 @@ struct fb_scope {
 	bool is_listed; /* in the public list of packages */
 	bool has_cuda_sources;
 	bool has_alternatives;
+	unsigned compiler_use; /* of all files of a package together */
 	struct fb_sequence members;
 	struct fb_sequence leaves_out;
 };

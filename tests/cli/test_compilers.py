@@ -47,6 +47,12 @@ def test_ptx_of_a_newer_nvrtc_is_sure_to_fail_where_it_is_the_only_code(tool):
     assert answer(tool.json("--gpu=9.0", "--driver=12.8", "env")) == ("unknown", [])
 
 
+def test_a_package_that_can_take_machine_code_needs_no_newer_driver(tool):
+    install_nvrtc("12.8.93")
+    pip_install("kit", "1.0", {"kit/_rtc.so": takes_ptx(), "kit/_main.so": trait("looks-up.so")})
+    assert answer(tool.json("--gpu=9.0", "--driver=12.4", "env")) == ("unknown", [])
+
+
 @pytest.mark.parametrize(
     "gpu, driver, word",
     [("8.0", "470.57.02", "too new"), ("12.0", "13.0", "older"), ("3.5", "11.4", "no longer")],

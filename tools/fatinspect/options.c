@@ -57,11 +57,11 @@ struct pending {
 	char *arch;
 };
 
-static size_t read_choice(const char *option, const char *text, const char *const choices[3])
+static unsigned read_choice(const char *option, const char *text, const char *const choices[3])
 {
 	char *word = lower_case(text);
 
-	for (size_t i = 0; i < 3; i++) {
+	for (unsigned i = 0; i < 3; i++) {
 		if (strcmp(word, choices[i]) == 0) {
 			free(word);
 			return i;
