@@ -16,10 +16,30 @@ from consumer import (
 )
 
 GOOD = "sm80-sm90-ptx90"
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
 
 
 def c_examples():
-    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]):
+    for page in PAGES:
         for number, code in enumerate(code_blocks(page, "c")):
             yield pytest.param(code, id=f"{page.name}-{number}")
     manual = (ROOT / "docs/man/libfatbin.3").read_text()
