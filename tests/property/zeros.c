@@ -78,7 +78,7 @@ static void zero_parts(const char *path, struct blob whole, const struct fatbin_
 	for (size_t start = 0; start < whole.size; start++)
 		expect_bad(path, whole, start, whole.size, gpu);
 	/* A disk or a download loses whole sectors. */
-	for (int i = 0; i < TRIES; i++) {
+	for (int i = 0; whole.size && i < TRIES; i++) {
 		size_t start = next_random(&random) % whole.size / SECTOR * SECTOR;
 
 		expect_bad(path, whole, start, (size_t)SECTOR << next_random(&random) % 5, gpu);
