@@ -4,11 +4,6 @@
 
 #include "base/os.h"
 
-/*
- * Copying costs more than a system call does, so a read after a long jump takes little more than a
- * header. The window doubles for as long as each read begins near the end of the last.
- */
-#define SMALLEST_WINDOW 256
 #define NEAR 1536
 
 static fb_status check_range(const struct fb_source *source, uint64_t offset, uint64_t size,
@@ -96,7 +91,7 @@ static fb_status fill(struct fb_reader *reader, uint64_t offset, size_t size,
 {
 	bool dense = offset - reader->start <= reader->length + NEAR;
 	size_t ahead = dense ? (size_t)fb_min(2 * reader->length + NEAR, FB_LARGEST_WINDOW)
-			     : SMALLEST_WINDOW;
+			     : FB_SMALLEST_WINDOW;
 
 	if (size < ahead)
 		size = ahead;

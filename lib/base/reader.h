@@ -34,8 +34,11 @@ fb_status fb_source_read(const struct fb_source *source, uint64_t offset, void *
 fb_status fb_source_confirm(const struct fb_source *source, fb_status status,
 			    struct fatbin_error *error);
 
-/* What a reader may take after a jump, in its first two reads, and later in each. */
-#define FB_FIRST_WINDOWS (4 * FB_KIB)
+/*
+ * Copying costs more than a system call does, so a read after a long jump takes little more than a
+ * header. The window doubles for as long as each read begins near the end of the last.
+ */
+#define FB_SMALLEST_WINDOW 256
 #define FB_LARGEST_WINDOW (16 * FB_KIB)
 
 /* A window onto a source, for one thread. Zero it, then set source. */

@@ -41,7 +41,7 @@ static void ask_for(struct request *request, uint64_t offset, uint64_t size)
 static void ask_for_header(struct request *request, struct fb_range *rest)
 {
 	if (rest->size > REQUEST_WORTH) {
-		ask_for(request, rest->offset, FB_FIRST_WINDOWS);
+		ask_for(request, rest->offset, FB_SMALLEST_WINDOW);
 	} else if (rest->size) {
 		ask_for(request, rest->offset, rest->size + FB_LARGEST_WINDOW);
 		rest->size = 0;
