@@ -70,7 +70,7 @@ TEST(one_answer_for_each_gpu_with_the_files_behind_it)
 		const char *remedy;
 	} rows[] = {
 		{ "A100", "12.4", 0, "native", NULL, NULL },
-		{ "A100", "12.4", FATBIN_CHECK_STRICT, "fails", "_hopper.so", "other-build" },
+		{ "A100", NULL, FATBIN_CHECK_STRICT, "fails", "_hopper.so", "other-build" },
 		{ "A100", "11.8", 0, "fails", "libkit.so", "driver" },
 		{ "T4", NULL, 0, "fails", "libkit.so", "other-build" },
 	};
