@@ -25,8 +25,48 @@ static bool terminal_takes_colour(void)
 	return able;
 }
 
+/* With its value forgotten, --output takes the name of what was to be inspected. */
+static bool holds_more_than_text(const char *path)
+{
+	uint64_t size;
+	char head[FATBIN_IDENTIFY_SIZE];
+	os_file file = os_status(path).kind == OS_FILE ? os_open(path, &size) : OS_NO_FILE;
+	int64_t got = file == OS_NO_FILE ? 0 : os_read_at(file, 0, head, sizeof(head));
+
+	if (file != OS_NO_FILE)
+		os_close(file);
+	return got > 0 && (memchr(head, 0, (size_t)got) || fatbin_identify(head, (size_t)got));
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct os_status first = os_status(a);
+
+	return first.kind == OS_FILE && strcmp(first.identity, os_status(b).identity) == 0;
+}
+
+static bool is_input(const struct options *options, const char *path)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < options->paths.count; i++)
+		found |= is_same_file(path, options->paths.items[i]);
+	for (size_t i = 0; i < options->command.count; i++)
+		found |= is_same_file(path, options->command.items[i]);
+	for (size_t i = 0; i < options->gpu_sources.count; i++) {
+		const struct gpu_source *source = options->gpu_sources.items[i];
+
+		found |= source->is_file && is_same_file(path, source->text);
+	}
+	return found;
+}
+
 static void direct_report(const struct options *options)
 {
+	if (options->output &&
+	    (holds_more_than_text(options->output) || is_input(options, options->output)))
+		die("%s: --output does not replace an input, or a file that is no text",
+		    options->output);
 	if (options->output && !report_to_file(options->output))
 		die("%s: cannot write: %s", options->output, strerror(errno));
 	if (!options->output && options->run)
