@@ -100,13 +100,13 @@ TEST(a_table_of_another_layout_leaves_an_unknown_kind)
 
 TEST(tile_ir_has_a_name)
 {
-	const struct fatbin_target *target =
-		fatbin_file_image(open_recipe(&(struct recipe){ .units = "kind_100" }), 0, 0)
-			->target;
+	fatbin_file *file = open_recipe(&(struct recipe){ .units = "kind_100" });
+	const struct fatbin_target *target = fatbin_file_image(file, 0, 0)->target;
 
 	(void)state;
 	EXPECT_STR(target->name, "tile_100");
 	EXPECT_EQ(target->code, FATBIN_CODE_OTHER);
+	fatbin_close(file);
 }
 
 int main(void)

@@ -98,20 +98,22 @@ TEST(alternatives_are_given_to_the_driver_with_the_header_of_nvcc)
 
 TEST(loose_code_is_found_beside_units_but_not_within_containers)
 {
-	const fatbin_file *file = open_recipe(&(struct recipe){
+	fatbin_file *file = open_recipe(&(struct recipe){
 		.units = "sm_80", .data = "sm_90 compute_90@8.0", .constant = MODULE });
 
 	(void)state;
 	EXPECT_EQ(fatbin_file_info(file)->container_count, 2);
 	EXPECT(fatbin_file_container(file, container_with(file, "compute_75"))->loose);
+	fatbin_close(file);
 }
 
 TEST(equal_modules_are_no_alternatives)
 {
+	fatbin_file *file = open_recipe(&(struct recipe){ .constant = MODULE MODULE });
+
 	(void)state;
-	EXPECT_EQ(fatbin_file_info(open_recipe(&(struct recipe){ .constant = MODULE MODULE }))
-			  ->container_count,
-		  2);
+	EXPECT_EQ(fatbin_file_info(file)->container_count, 2);
+	fatbin_close(file);
 }
 
 TEST(compilers_and_the_driver_have_no_loose_code)
@@ -126,6 +128,7 @@ TEST(compilers_and_the_driver_have_no_loose_code)
 		ROW("%s", sonames[i]);
 		file = open_recipe(&(struct recipe){ .soname = sonames[i], .constant = MODULE });
 		EXPECT_EQ(fatbin_file_info(file)->container_count, 0);
+		fatbin_close(file);
 	}
 }
 
