@@ -153,7 +153,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     fatinspect = Fatinspect(arguments.fatinspect)
-    cuobjdump = Cuobjdump(arguments.cuobjdump)
+    cuobjdump = Cuobjdump(arguments.cuobjdump.absolute())
     tally = Counter(same=0, different=0, skipped=0, errors=0)
     for path in arguments.files:
         try:
