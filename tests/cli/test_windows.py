@@ -1,15 +1,16 @@
 """What only the Windows build has to get right."""
 
-import json
 import os
 import pty
 import re
 import select
+import struct
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
-from binaries import BUILT, REPOSITORY, elf, mingw, pe, write
+from binaries import BUILT, PTX, REPOSITORY, container, elf, image, mingw, pe, ptx, write
 from packages import KINDS
 from runner import A100, H100, PosixTool, portable
 
@@ -18,12 +19,15 @@ WINDOWS_7_DLLS = {"advapi32", "bcrypt", "kernel32", "msvcrt", "ntdll", "ole32", 
 WINDOWS_7_DLLS |= {"shell32", "user32"}
 
 
-def without_path_style(report):
-    def convert(entry):
-        paths = {key: portable(entry[key]) for key in ("path", "needed_by") if entry.get(key)}
-        return {**entry, **paths}
-
-    return json.loads(report.out, object_hook=convert)
+def leaves(value, place=""):
+    """Each value of a report by its place, with paths in one style."""
+    if isinstance(value, (dict, list)):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, f"{place}/{key}")
+    elif value and place.endswith(("/path", "/needed_by")):
+        yield place, portable(value)
+    else:
+        yield place, value
 
 
 @pytest.mark.parametrize(
@@ -38,8 +42,10 @@ def test_json_equals_the_linux_builds(tool, build, tmp_path, options):
     linux = PosixTool(build, tmp_path)
     for name, (pack, _) in KINDS.items():
         write(f"packages/{name}", pack({"é/a.dll": pe("kernels"), "b.so": elf("ptx80")}))
-    arguments = *options.split(), BUILT / "hosts/app.exe", BUILT, "packages"
-    assert without_path_style(tool.json(*arguments)) == without_path_style(linux.json(*arguments))
+    # Only the Linux build would find a toolkit of this machine for the Linux fixtures.
+    for paths in (("--no-deps", BUILT), (BUILT / "hosts/app.exe", "packages")):
+        reports = [set(leaves(each.json(*options.split(), *paths))) for each in (tool, linux)]
+        assert not sorted(reports[0] ^ reports[1], key=str)
 
 
 @pytest.mark.parametrize("directory", ["Übung/日本語 🙂", "/".join(["d" * 60] * 5)])
@@ -111,19 +117,87 @@ def test_microsofts_linker_format_links_the_dll(tool, build):
     assert subprocess.run(["wine", "app.exe"], env=tool.environment).returncode == archive_format
 
 
-def test_a_console_of_its_own_shows_colour_and_any_script_and_waits_for_a_key(tool):
-    """Wine makes a console for a program that starts on a terminal, as Explorer does."""
-    path = write("ядро.dll", pe("sm80"))
+def in_own_console(tool, *arguments):
+    """Wine makes a console for a program that starts on a terminal, as Explorer does.
+
+    Returns the screen and the exit status, having seen that the program waits for a key.
+    """
     pid, terminal = pty.fork()
     if not pid:
-        environment = {**tool.environment, "LC_ALL": "C.UTF-8"}
-        os.execvpe(tool.command[0], [*tool.command, "--gpu=9.0", path], environment)
+        os.execvpe(tool.command[0], [*tool.command, *arguments], tool.environment)
     screen = b""
     while b"window" not in screen:
         assert select.select([terminal], [], [], 120)[0]
         screen += os.read(terminal, 4096)
-    assert "ядро.dll" in screen.decode() and re.search(rb"\x1b\[[0-9;]*[39]1m\W*WILL", screen)
     assert os.waitpid(pid, os.WNOHANG) == (0, 0)
     os.write(terminal, b"x")
-    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 1
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     os.close(terminal)
+    return screen.decode(), status
+
+
+def install_old_driver(tool, *gpus, level, version):
+    tool.install_driver(*gpus)
+    tool.environment.update(FAKE_CUDA_LEVEL=level, FAKE_DRIVER_VERSION=version)
+
+
+def test_a_console_of_its_own_shows_colour_and_any_script_and_waits_for_a_key(tool):
+    screen, status = in_own_console(tool, "--gpu=9.0", write("ядро.dll", pe("sm80")))
+    assert "ядро.dll" in screen and re.search(r"\x1b\[[0-9;]*[39]1m\W*WILL", screen)
+    assert status == 1 and "drag" not in screen
+
+
+def test_a_double_click_tells_the_owner_of_a_gtx_760_what_fits(tool):
+    install_old_driver(tool, "GeForce GTX 760:3.0", level="11040", version="474.30")
+    screen, status = in_own_console(tool)
+    words = " ".join(re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", " ", screen).split())
+    for part in ("GeForce GTX 760", "to 10.2", "470", "arch=compute_30,code=sm_30", "drag it"):
+        assert part in words
+    assert status == 2
+
+
+def test_a_program_without_kernels_on_a_card_that_its_runtime_dropped(tool):
+    install_old_driver(tool, "Tesla K40c:3.5", "NVS 310:2.1", level="9010", version="391.35")
+    write("cudart64_91.dll", pe(name="cudart64_91.dll"))
+    run = tool.run(write("query.exe", pe(imports=("cudart64_91.dll",))))
+    assert run.line("Tesla K40c") == 0 and run.line("NVS 310", "caution")
+    assert run.line("Caution", "NVS 310", "CUDA 9.1") and "CUDA 8.0" in run.words
+
+
+def test_cudnn_on_a_gtx_550_ti(tool):
+    install_old_driver(tool, "GeForce GTX 550 Ti:2.1", level="9010", version="391.35")
+    kepler = container(image(PTX, 30, ptx(30, b"k", version="5.0")))
+    write("cudnn64_7.dll", pe(kepler, name="cudnn64_7.dll"))
+    run = tool.run(write("net.exe", pe(imports=("cudnn64_7.dll",))))
+    assert (run.status, run.line("GTX 550 Ti: WILL FAIL")) == (1, 0)
+    assert "No release of cuDNN ever supported" in run.words and "without cuDNN" in run.words
+    assert "-gencode" not in run.out
+
+
+def shortcut(target):
+    """A shell link that has only a LinkInfo structure, as in sections 2.1 and 2.3 of MS-SHLLINK."""
+    kind = uuid.UUID("00021401-0000-0000-c000-000000000046").bytes_le
+    header = struct.pack("<I16sI36xI12x", 76, kind, 2, 1)
+    volume = struct.pack("<4I", 17, 3, 0, 16) + b"\0"
+    path = f"Z:{Path(target).absolute()}".replace("/", "\\").encode() + b"\0"
+    end = 28 + len(volume) + len(path)
+    info = struct.pack("<7I", end + 1, 28, 1, 28, 28 + len(volume), 0, end) + volume + path
+    return header + info + bytes(5)
+
+
+@pytest.mark.parametrize("target", ["Program Files/app.exe", "Program Files"])
+def test_a_shortcut_is_followed(tool, target):
+    write("Program Files/app.exe", pe("sm80"))
+    write("Desktop/Spiel für alle.LNK", shortcut(target))
+    for argument in ("Desktop\\Spiel für alle.LNK", "Desktop\\*.lnk"):
+        assert tool.json("--gpu=8.0", argument).verdicts == {"Program Files/app.exe": "native"}
+
+
+def test_a_shortcut_that_leads_nowhere_is_an_error(tool):
+    run = tool.run(write("gone.lnk", shortcut("gone.exe")), write("cut.lnk", shortcut("a")[:40]))
+    assert run.status == 2 and "gone.exe: " in run.err
+    assert re.search("cut.lnk: .*shortcut", run.err)
+
+
+def test_a_slash_and_a_question_mark_ask_for_help(tool):
+    assert tool.run("/?") == tool.run("app.exe", "/?") == tool.run("--help")
