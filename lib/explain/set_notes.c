@@ -86,6 +86,7 @@ static void say_choice(const struct fb_answer *answer, const struct fb_scope *sc
 	for (size_t i = 0; scope->has_alternatives && i < weighing->set->parts.count; i++) {
 		const struct fb_part *part = weighing->set->parts.items[i];
 		const fb_member *chosen = weighing->chosen[i];
+		bool has_namesake = false;
 		size_t failing = 0;
 
 		if (!chosen || chosen->scope != scope || part->heads.count < 2 ||
@@ -93,17 +94,22 @@ static void say_choice(const struct fb_answer *answer, const struct fb_scope *sc
 		    (fb_blocks(weighing->verdict) &&
 		     fb_loads(fb_standing_of(weighing, chosen)->verdict)))
 			continue;
-		for (size_t k = 0; k < part->heads.count; k++)
-			failing +=
-				fb_blocks(fb_standing_of(weighing, part->heads.items[k])->verdict);
+		for (size_t k = 0; k < part->heads.count; k++) {
+			const fb_member *head = part->heads.items[k];
+
+			failing += fb_blocks(fb_standing_of(weighing, head)->verdict);
+			has_namesake |=
+				head != chosen && strcmp(fb_name_of(head), fb_name_of(chosen)) == 0;
+		}
 		if (!failing || failing == part->heads.count)
 			continue;
 		fb_text_add(text, "Of %llu builds of the same code, %s %s.",
-			    (unsigned long long)part->heads.count, fb_inner_path(chosen),
+			    (unsigned long long)part->heads.count,
+			    has_namesake ? fb_inner_path(chosen) : fb_name_of(chosen),
 			    part->is_told
 				    ? "goes with the CUDA that is installed, and is the one judged"
-				    : "is one that loads on this GPU; the program has to "
-				      "choose such a one");
+				    : "loads on this GPU. The program has to load that one, or "
+				      "another that fits");
 		return;
 	}
 }

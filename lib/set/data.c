@@ -83,8 +83,11 @@ static void keep_the_only_code(const struct fb_scope *scope)
 	}
 	for (size_t i = 0; i < scope->members.count; i++) {
 		fb_member *member = scope->members.items[i];
+		/* Those who compile at run time bring NVIDIA's device runtime to link with. */
+		bool is_material = scope->has_cuda_sources ||
+				   fb_after(fb_path_name(member->api.path), "cudadevrt.");
 
-		if ((member->evidence == FB_EVIDENCE_LINK_INPUT && !scope->has_cuda_sources) ||
+		if ((member->evidence == FB_EVIDENCE_LINK_INPUT && !is_material) ||
 		    (member->evidence == FB_EVIDENCE_TEST_OR_SAMPLE && !fb_is_bare(member)))
 			fb_give_need(member, FATBIN_NEED_CORE, FB_EVIDENCE_NONE, NULL);
 	}

@@ -18,6 +18,7 @@ struct listing {
 struct sorting {
 	fatbin_set *set;
 	struct fb_map by_key;	/* members */
+	struct fb_map by_file;	/* the first member of a compressed file or an archive */
 	struct fb_map archives; /* scopes, by key */
 	struct fb_map seen;	/* listings and their directories, by key */
 	struct fb_sequence listings;
@@ -164,6 +165,22 @@ static bool has_sign_of_gpu(const fb_member *member)
 	return file && (file->info.container_count || file->info.runtime || file->traits.compiler);
 }
 
+/* A listing names a compressed file, not what is in it. So each file leads to all its members. */
+static fb_status index_member(struct sorting *sorting, fb_member *member,
+			      struct fatbin_error *error)
+{
+	const char *mark = member->open_path ? NULL : strrchr(member->key, '!');
+	const char *file =
+		mark ? fb_pool_prefix(&sorting->pool, member->key, (size_t)(mark - member->key))
+		     : NULL;
+
+	if (mark) {
+		member->next_in_file = file ? fb_map_get(&sorting->by_file, file) : NULL;
+		FB_TRY(fb_map_put(&sorting->by_file, file, member, error));
+	}
+	return fb_map_put(&sorting->by_key, member->key, member, error);
+}
+
 static fb_status survey_member(struct sorting *sorting, fb_member *member,
 			       struct fatbin_error *error)
 {
@@ -182,7 +199,7 @@ static fb_status survey_member(struct sorting *sorting, fb_member *member,
 	if (member->open_path && has_sign_of_gpu(member) && !member->root->is_image &&
 	    !sorting->set->is_hasty)
 		FB_TRY(add_listings_around(sorting, member, error));
-	return fb_map_put(&sorting->by_key, member->key, member, error);
+	return index_member(sorting, member, error);
 }
 
 /* A listing that cannot be read leaves its files without a package. The caller frees *text. */
@@ -211,10 +228,11 @@ static void claim(const char *path, void *context)
 	struct sorting *sorting = context;
 	struct listing *listing = sorting->current;
 	fb_member *member = fb_map_get(&sorting->by_key, path);
+	fb_member *inner = fb_map_get(&sorting->by_file, path);
 	fatbin_set *set = sorting->set;
 	struct fb_package_name package;
 
-	if (!member || sorting->status)
+	if ((!member && !inner) || sorting->status)
 		return;
 	if (!listing->scope)
 		sorting->status = fb_name_listed_package(listing->key, &set->pool, &package, NULL);
@@ -222,7 +240,10 @@ static void claim(const char *path, void *context)
 		sorting->status =
 			add_scope(set, &package, fb_pool_string(&set->pool, listing->shown),
 				  &listing->scope, NULL);
-	member->scope = listing->scope;
+	if (member)
+		member->scope = listing->scope;
+	for (; inner; inner = inner->next_in_file)
+		inner->scope = listing->scope;
 }
 
 static fb_status date_debian_packages(struct sorting *sorting, const struct listing *status_file,
@@ -307,6 +328,7 @@ fb_status fb_assign_packages(fatbin_set *set, struct fatbin_error *error)
 	fb_status status = sort_into_packages(&sorting, error);
 
 	fb_map_free(&sorting.by_key);
+	fb_map_free(&sorting.by_file);
 	fb_map_free(&sorting.archives);
 	fb_map_free(&sorting.seen);
 	fb_sequence_free(&sorting.listings);

@@ -70,6 +70,7 @@ struct fatbin_entry {
 	const char *key; /* a tidy path: absolute on disk, and with the platform in an image */
 	struct fb_root *root;
 	struct fb_scope *scope;
+	struct fatbin_entry *next_in_file; /* while packages are assigned */
 	bool is_hidden;	     /* excluded, or of the wrong kind; it may still lead to others */
 	bool is_stub_driver; /* and the loader would take it */
 

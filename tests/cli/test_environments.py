@@ -1,9 +1,10 @@
 """Packages, and the libraries that their files need from each other."""
 
+import gzip
 import os
 
 import pytest
-from binaries import BUILT, elf, pe, write
+from binaries import BUILT, elf, fixture, pe, write
 from packages import conda, deb, tar
 from products import (
     BROAD,
@@ -51,6 +52,11 @@ def test_a_file_that_pip_put_into_a_target_directory_knows_its_package(tool):
     pip_install("kit", "1.0", {"kit/lib/_C.so": elf("sm90"), "kit/__init__.py": b""})
     os.rename(SITE, "vendored")
     assert owners(tool.json("vendored/kit/lib/_C.so")) == [("pip", "kit", "1.0")]
+
+
+def test_what_is_in_a_compressed_file_belongs_to_that_files_package(tool):
+    pip_install("kit", "1.0", {"kit/k.fatbin.gz": gzip.compress(fixture("sm80"))})
+    assert owners(tool.json("env")) == [("pip", "kit", "1.0")]
 
 
 def test_a_record_with_crlf_and_quotes(tool):

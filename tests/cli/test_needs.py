@@ -178,6 +178,11 @@ def test_a_directory_of_static_libraries_is_about_those(tool):
     assert tool.run("--gpu=8.0", "lib").status == 1
 
 
+def test_nvidias_device_runtime_is_never_the_product(tool):
+    write("lib/libcudadevrt.a", ar({"unit.o": (BUILT / "hosts/sm90.o").read_bytes()}))
+    assert answer(tool.json("--gpu=8.0", "lib")) == ("none", [])
+
+
 def test_a_directory_named_tests_outside_a_package_counts(tool):
     write("build/core.so", elf(BROAD))
     write("build/tests/case", elf("sm90"))
