@@ -7,6 +7,15 @@ char *label_of_file(const json_t *root, const json_t *file, size_t width)
 		       : short_path(root, file, width);
 }
 
+/* A caution weighs more than any verdict that loads, and less than the others. */
+static int gravity_of(const json_t *result)
+{
+	int of_caution = count_of(result, "cautions") ? 2 * look_named("jit")->gravity + 1 : 0;
+	int of_verdict = 2 * look_of(result)->gravity;
+
+	return of_caution > of_verdict ? of_caution : of_verdict;
+}
+
 static struct entry *add_entry(struct list *entries, const json_t *item)
 {
 	struct entry *entry = zeroed(1, sizeof(*entry));
@@ -16,8 +25,8 @@ static struct entry *add_entry(struct list *entries, const json_t *item)
 	entry->results = field(item, "results");
 	entry->position = entries->count;
 	FOR_EACH (result, entry->results)
-		if (look_of(result)->gravity > entry->gravity)
-			entry->gravity = look_of(result)->gravity;
+		if (gravity_of(result) > entry->gravity)
+			entry->gravity = gravity_of(result);
 	list_add(entries, entry);
 	return entry;
 }

@@ -9,7 +9,7 @@ struct entry {
 	const json_t *item; /* the package or the file */
 	const json_t *results;
 	bool is_package;
-	int gravity; /* of its worst verdict */
+	int gravity; /* of its worst result */
 	size_t position;
 };
 

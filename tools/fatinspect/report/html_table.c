@@ -181,9 +181,8 @@ void write_table(const json_t *root)
 		       "driver has compiled it. Part: some of it fails. No: it fails. ?: unknown.");
 	else
 		markup(" JIT: the driver compiles the code on the first start. Compiles: the "
-		       "package "
-		       "makes its kernels at run time. Optional: its code is for other GPUs, and "
-		       "the rest can do without it.");
+		       "package makes its kernels at run time. Optional: the rest can do without "
+		       "it on that GPU.");
 	markup("</small></p>\n<div class=\"scroll\">");
 	write_rows(root, &entries);
 	markup("</div>\n");

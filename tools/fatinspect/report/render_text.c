@@ -10,6 +10,11 @@ static bool has_any_code(const json_t *root)
 {
 	const json_t *item;
 
+	if (has_any_verdict(field(root, "runs_on")))
+		return true;
+	FOR_EACH (item, field(root, "devices"))
+		if (look_of(item)->gravity)
+			return true;
 	FOR_EACH (item, field(root, "files"))
 		if (is_worth_a_row(item))
 			return true;

@@ -10,6 +10,7 @@ void outline_machine(struct outline *outline, const json_t *root);
 
 /* summary_range.c: the GPUs that the files run on, when none is at hand. */
 void outline_ranges(struct outline *outline, const json_t *root);
+bool has_any_verdict(const json_t *runs_on);
 
 /* summary_problems.c */
 void outline_problems(struct outline *outline, const json_t *root);

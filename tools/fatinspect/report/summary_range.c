@@ -35,7 +35,7 @@ static char *list_gpus(const json_t *root, const json_t *runs_on, const char *ve
 	return text;
 }
 
-static bool has_any_verdict(const json_t *runs_on)
+bool has_any_verdict(const json_t *runs_on)
 {
 	const char *cc;
 	json_t *value;
