@@ -112,7 +112,7 @@ static bool was_any_read(const json_t *root)
 		if (!field(file, "error") &&
 		    (holds_device_code(file) || !count_of(root, "unopened")))
 			return true;
-	return false;
+	return !count_of(root, "files") && !count_of(root, "unopened");
 }
 
 void outline_ranges(struct outline *outline, const json_t *root)
