@@ -56,6 +56,15 @@ static bool is_named_for_gpu(const struct search *search, uint32_t named)
 	return named >= FB_FIRST_CC_WITH_SUFFIX ? named / 10 == gpu / 10 : named > search->pick->cc;
 }
 
+/* A ray tracer must supply a program for each role, as "__miss__sky", even with nothing to do. */
+static bool is_optix_program(const char *name)
+{
+	const char *role = fb_after_prefix(name, "__");
+	const char *end = role ? strstr(role, "__") : NULL;
+
+	return end && role + strspn(role, "abcdefghijklmnopqrstuvwxyz_") > end;
+}
+
 static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel *kernel,
 			   void *context)
 {
@@ -70,7 +79,8 @@ static int collect_suspect(enum fb_symbol_kind kind, const struct fatbin_kernel 
 		search->stems_with_body[stem % STEM_SLOTS] = stem;
 		return 0;
 	}
-	if (fb_is_placeholder_kernel(kernel->name) || !fb_may_have_output(kernel->name))
+	if (fb_is_placeholder_kernel(kernel->name) || is_optix_program(kernel->name) ||
+	    !fb_may_have_output(kernel->name))
 		return 0;
 	named = fb_named_cc(kernel->name);
 	if (named && !is_named_for_gpu(search, named))

@@ -195,6 +195,28 @@ TEST(an_empty_kernel_in_loose_ptx_is_meant)
 	fatbin_close(file);
 }
 
+TEST(an_empty_program_of_optix_is_meant)
+{
+	static const char *const names[] = { "shade", "__closesthit__shade" };
+
+	for (size_t i = 0; i < COUNT(names); i++) {
+		const struct fatbin_result *result;
+		fatbin_file *file;
+		char ptx[160];
+
+		ROW("%s", names[i]);
+		snprintf(ptx, sizeof(ptx),
+			 ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry "
+			 "%s()\n{\n\tret;\n}\n",
+			 names[i]);
+		EXPECT_OK(fatbin_open_memory(ptx, strlen(ptx), NULL, &file, &last_error));
+		result = check_on(file, "8.9", NULL, FATBIN_JIT_AUTO, 0);
+		EXPECT_EQ(result->cautions[0] == NULL, i);
+		fatbin_result_free(result);
+		fatbin_close(file);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -205,6 +227,7 @@ int main(void)
 		CASE(stubs_that_the_gpu_would_run_get_a_caution),
 		CASE(stubs_that_are_never_called_or_are_meant_get_none),
 		CASE(an_empty_kernel_in_loose_ptx_is_meant),
+		CASE(an_empty_program_of_optix_is_meant),
 	};
 
 	return cmocka_run_group_tests_name("units", tests, NULL, NULL);
