@@ -66,6 +66,11 @@ def test_a_bundled_ptxas(tool, gpu, driver, word):
     assert answer(tool.json("--gpu=8.0", "--driver=12.0", path)) == ("unknown", [])
 
 
+def test_with_no_gpu_at_hand_the_reason_is_given_too(tool):
+    write("jit/bin/ptxas", trait("banner.so"))
+    assert "at run time" in tool.run("jit").words
+
+
 def test_a_package_with_a_second_ptxas_takes_the_one_that_fits(tool):
     newer = trait("banner.so").replace(b"release 12.3, V12.3", b"release 12.9, V12.9")
     path = wheel({"jit/bin/ptxas": trait("banner.so"), "jit/bin/ptxas-blackwell": newer})

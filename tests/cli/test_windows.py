@@ -162,6 +162,7 @@ def test_a_program_without_kernels_on_a_card_that_its_runtime_dropped(tool):
     run = tool.run(write("query.exe", pe(imports=("cudart64_91.dll",))))
     assert run.line("Tesla K40c") == 0 and run.line("NVS 310", "caution")
     assert run.line("Caution", "NVS 310", "CUDA 9.1") and "CUDA 8.0" in run.words
+    assert "CUDA_VISIBLE_DEVICES" in run.out
 
 
 def test_cudnn_on_a_gtx_550_ti(tool):

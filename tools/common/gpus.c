@@ -1,6 +1,7 @@
 #include "common/gpus.h"
 
 #include "common/os.h"
+#include "common/output.h"
 
 /* One more byte than the library takes, so that it is the one to refuse. */
 #define LONGEST_DESCRIPTION (4 * MIB + 1)

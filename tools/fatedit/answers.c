@@ -1,5 +1,8 @@
 #include "answers.h"
 
+#include "common/patterns.h"
+#include "common/output.h"
+
 static enum fatbin_status add_open_file(fatbin_set *set, struct product product,
 					struct fatbin_error *error)
 {
@@ -16,7 +19,7 @@ static enum fatbin_status add_open_file(fatbin_set *set, struct product product,
 
 static int excludes_path(const char *path, size_t outside, void *patterns)
 {
-	return is_excluded(patterns, path + outside);
+	return is_excluded(patterns, path + outside, 0);
 }
 
 /* Archives within a product are copied as they are, and must not put its verdict in doubt. */

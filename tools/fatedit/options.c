@@ -5,6 +5,7 @@
 #include "common/gpus.h"
 #include "common/os.h"
 #include "common/output.h"
+#include "common/patterns.h"
 
 #define MAX_JOBS 256
 
@@ -56,13 +57,6 @@ static void set_once(const char **setting, const char *option, const char *value
 	*setting = value;
 }
 
-/* "./vendor/" means the directory "vendor". */
-static char *pattern_of(const char *text)
-{
-	text += starts_with(text, "./") ? 2 : 0;
-	return text_of("%.*s", (int)strlen(text) - ends_with(text, "/"), text);
-}
-
 static void take_option(int code, const char *value, struct options *options)
 {
 	struct request *request = &options->request;
@@ -87,7 +81,7 @@ static void take_option(int code, const char *value, struct options *options)
 		request->jobs = read_count("--jobs", value, MAX_JOBS);
 		break;
 	case 'X':
-		list_add(&request->excludes, pattern_of(value));
+		add_pattern(value, &request->excludes);
 		break;
 	case 'n':
 		request->dry_run = true;

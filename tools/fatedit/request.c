@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "common/output.h"
+
 /* Stands for the GPUs that are still to come. */
 #define FUTURE_CC 250
 
@@ -78,16 +80,6 @@ void request_free(struct request *request)
 	list_clear(&request->later_gpus, NULL);
 	list_clear(&request->excludes, free);
 	free(request->gpus);
-}
-
-bool is_excluded(const struct list *patterns, const char *relative_path)
-{
-	for (size_t i = 0; i < patterns->count; i++)
-		for (const char *part = relative_path; *part; part++)
-			if ((part == relative_path || part[-1] == '/') &&
-			    wildcard_match(patterns->items[i], part, "/"))
-				return true;
-	return false;
 }
 
 char *gpu_label(const struct fatbin_gpu *gpu)

@@ -35,7 +35,6 @@ struct request {
 void request_add_machine(struct request *request, fatbin_machine *machine);
 void request_add_later_gpus(struct request *request);
 void request_free(struct request *request);
-bool is_excluded(const struct list *patterns, const char *relative_path);
 
 /* "RTX 3070 (8.6)", or "8.6". The caller frees it. */
 char *gpu_label(const struct fatbin_gpu *gpu);

@@ -4,6 +4,7 @@
 
 #include "bytes.h"
 #include "common/staged.h"
+#include "common/patterns.h"
 
 void account_for(struct outcome *outcome, struct file_report *report)
 {
@@ -24,7 +25,7 @@ bool edit_member(const struct request *request, const json_t *vendor_files,
 			 "It is a wheel. Give it to fatedit by itself.");
 	else if (format_of(input, report->size) == FATBIN_FORMAT_UNKNOWN)
 		return true;
-	else if (is_excluded(&request->excludes, relative_path))
+	else if (is_excluded(&request->excludes, relative_path, 0))
 		add_note(&report->notes, NOTE_EXCLUDED, "It is excluded.");
 	else if (json_object_get(vendor_files, relative_path))
 		add_note(&report->notes, NOTE_VENDOR,

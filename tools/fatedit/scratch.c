@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/output.h"
+
 #define OPEN_DIRECTORIES 32
 #define REMOVAL_ATTEMPTS 5
 

@@ -244,9 +244,27 @@ static void add_verdicts_on(const struct material *material, const struct fatbin
 	fatbin_answer_free(answer);
 }
 
+/* Where no file and no package shows why nothing is known, only the set's notes do. */
+static void add_reason_for_doubt(const struct material *material, const struct fatbin_gpu *gpu,
+				 json_t *notes)
+{
+	struct fatbin_check_options options = { sizeof(options), NULL,
+						material->options->check_flags };
+	const struct fatbin_answer *answer;
+	struct fatbin_error error;
+
+	if (fatbin_set_package(material->set, 0) || has_own_code(material->set))
+		return;
+	must_succeed(fatbin_set_check(material->set, gpu, &options, &answer, &error), &error);
+	for (size_t i = 0; !answer->culprits[0] && answer->notes[i]; i++)
+		json_array_append_new(notes, json_text(answer->notes[i]));
+	fatbin_answer_free(answer);
+}
+
 static void add_range(const struct material *material, json_t *root)
 {
 	const struct gpus *gpus = material->gpus;
+	bool has_verdicts = !gpus->judged.count && !has_gate(material->options);
 	json_t *generations = json_object();
 
 	for (size_t i = 0; i < gpus->range.count; i++) {
@@ -254,10 +272,13 @@ static void add_range(const struct material *material, json_t *root)
 		char *cc = text_of("%u.%u", DOTTED(gpu->cc));
 
 		json_put(generations, cc, json_text(gpu->architecture));
-		if (!gpus->judged.count && !has_gate(material->options))
+		if (has_verdicts)
 			add_verdicts_on(material, gpu, cc, root);
 		free(cc);
 	}
+	if (has_verdicts && gpus->range.count)
+		add_reason_for_doubt(material, gpus->range.items[0],
+				     json_object_get(root, "notes"));
 	json_put(root, "generations", generations);
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/output.h"
 #include "common/parallel.h"
-#include "options.h"
+#include "common/patterns.h"
 #include "unpack/unpack.h"
 
 #define COPY_STEP (256 * KIB)

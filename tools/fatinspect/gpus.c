@@ -1,6 +1,7 @@
 #include "gpus.h"
 
 #include "common/os.h"
+#include "common/output.h"
 
 static void adopt(struct gpus *gpus, fatbin_machine *machine, struct list *visible)
 {

@@ -3,6 +3,8 @@
 #include <getopt.h>
 
 #include "common/os.h"
+#include "common/output.h"
+#include "common/patterns.h"
 
 #define DEFAULT_TIMEOUT 120
 #define MAX_JOBS 256
@@ -131,9 +133,7 @@ static void take_value(int code, const char *value, struct options *options,
 		options->timeout = read_count("--timeout", value, 86400);
 		break;
 	case 'X':
-		/* "vendor/" means the directory. */
-		list_add(&options->excluded,
-			 *base_name(value) || !*value ? copy_of(value) : directory_of(value));
+		add_pattern(value, &options->excluded);
 		break;
 	case 'r':
 		append(&pending->required, "%s ", value);
@@ -301,22 +301,4 @@ bool has_input(const struct options *options)
 bool wants_sizes(const struct options *options)
 {
 	return options->sizes || options->html;
-}
-
-bool is_excluded(const struct list *patterns, const char *path, size_t outside)
-{
-	static const char separators[] = "/\\!";
-
-	for (size_t i = 0; i < patterns->count; i++) {
-		const char *pattern = patterns->items[i];
-
-		if (starts_with(pattern, "./"))
-			pattern += 2;
-		for (const char *part = path + (strpbrk(pattern, separators) ? 0 : outside); *part;
-		     part++)
-			if ((part == path || strchr(separators, part[-1])) &&
-			    wildcard_match(pattern, part, separators))
-				return true;
-	}
-	return false;
 }

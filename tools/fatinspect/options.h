@@ -61,10 +61,4 @@ bool has_gate(const struct options *options);
 bool has_input(const struct options *options);
 bool wants_sizes(const struct options *options);
 
-/*
- * The first outside bytes of path lead to what the user named. A pattern matches there only if it
- * has a slash, so that a checkout in a directory called "vendor" is not left out whole.
- */
-bool is_excluded(const struct list *patterns, const char *path, size_t outside);
-
 #endif

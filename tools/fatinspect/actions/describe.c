@@ -1,6 +1,7 @@
 #include "actions/describe.h"
 
 #include "report/values.h"
+#include "common/output.h"
 
 static json_t *span_json(const struct fatbin_span *span)
 {
