@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -23,6 +24,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A job in the background, or under nohup, ignores these, and would pass that on to the tools.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
     config.addinivalue_line("markers", "native: left out under an emulator")
     config.addinivalue_line("markers", "browser: runs only when --browser names a Chromium")
 
