@@ -174,9 +174,9 @@ static const struct watched_function driver_functions[] = {
 	{ "cuModuleGetFunction", .after = after_lookup, .subject = 1, .symbol = 2,
 	  .gives_handle = true },
 	{ "cuModuleGetGlobal", .after = after_lookup, .subject = 2, .symbol = 3 },
-	{ "cuLaunchKernel", .failed = launch_failed, .succeeded = note_progress },
-	{ "cuLaunchCooperativeKernel", .failed = launch_failed, .succeeded = note_progress },
-	{ "cuLaunchKernelEx", .failed = launch_failed, .succeeded = note_progress, .subject = 1 },
+	{ "cuLaunchKernel", .failed = launch_failed, .shows_progress = true },
+	{ "cuLaunchCooperativeKernel", .failed = launch_failed, .shows_progress = true },
+	{ "cuLaunchKernelEx", .failed = launch_failed, .shows_progress = true, .subject = 1 },
 };
 
 const struct watched_function *driver_function(const char *name)

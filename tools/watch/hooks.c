@@ -19,6 +19,7 @@ typedef void *hooked_function(PARAMETERS);
 static struct {
 	const struct watched_function *function;
 	atomic_uintptr_t real;
+	bool is_frequent;
 } slots[HOOK_COUNT];
 
 static atomic_size_t slots_used;
@@ -41,21 +42,23 @@ __attribute__((noinline)) static void *forward(PARAMETERS, size_t slot, const vo
 	return call.returned;
 }
 
-__attribute__((noinline)) static void report_failure(size_t slot, void *a, void *b, int result)
+__attribute__((noinline)) static void report_result(size_t slot, void *a, void *b, int result)
 {
-	slots[slot].function->failed(&(struct call){ slots[slot].function, NULL, { a, b }, NULL },
-				     result);
+	const struct watched_function *function = slots[slot].function;
+
+	if (result)
+		function->failed(&(struct call){ function, NULL, { a, b }, NULL }, result);
+	else if (function->shows_progress)
+		note_progress();
 }
 
-/* For launches, where writing down each call would cost 1% of their time. */
+/* A launch takes a few microseconds, so each cache miss here would show. */
 __attribute__((always_inline)) static inline void *forward_quickly(PARAMETERS, size_t slot)
 {
 	void *returned = real_of(slot)(ARGUMENTS);
 
-	if ((int)(intptr_t)returned)
-		report_failure(slot, a, b, (int)(intptr_t)returned);
-	else if (slots[slot].function->succeeded)
-		slots[slot].function->succeeded();
+	if ((int)(intptr_t)returned || atomic_load_explicit(&progress_due, memory_order_relaxed))
+		report_result(slot, a, b, (int)(intptr_t)returned);
 	return returned;
 }
 
@@ -63,7 +66,7 @@ __attribute__((always_inline)) static inline void *forward_quickly(PARAMETERS, s
 #define DEFINE(n) \
 	static void *hook_##n(PARAMETERS) \
 	{ \
-		if (slots[0##n].function->failed) \
+		if (slots[0##n].is_frequent) \
 			return forward_quickly(ARGUMENTS, 0##n); \
 		return forward(ARGUMENTS, 0##n, __builtin_return_address(0)); \
 	}
@@ -90,6 +93,7 @@ uintptr_t hook(const struct watched_function *function, uintptr_t real)
 	if (slot >= HOOK_COUNT)
 		return real;
 	slots[slot].function = function;
+	slots[slot].is_frequent = function->failed;
 	slots[slot].real = real;
 	return (uintptr_t)hooks[slot];
 }

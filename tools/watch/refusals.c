@@ -11,7 +11,8 @@
 /* A refusal that the program has survived this often is not recorded again. */
 #define MAX_REPEATS 8
 
-static atomic_bool progress_due = true;
+atomic_bool progress_due = true;
+
 static atomic_uint progress_count;
 static atomic_uint refusal_count;
 static atomic_bool nameless_refusal;

@@ -6,6 +6,7 @@
 #ifndef WATCH_WATCH_H
 #define WATCH_WATCH_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -86,6 +87,9 @@ struct handle *find_handle(const void *key);
 
 /* ---- refusals.c ---- */
 
+/* Whether note_progress() has anything to write. */
+extern __attribute__((visibility("hidden"))) atomic_bool progress_due;
+
 /* origin and symbol may be NULL. */
 void note_refusal(const char *call, int error, struct origin *origin, const char *symbol,
 		  const void *caller);
@@ -114,10 +118,9 @@ struct watched_function {
 	const char *name;
 	void (*before)(const struct call *call);
 	void (*after)(const struct call *call, int result);
-	/* In place of those, for functions that are called often. The call has two arguments only.
-	 */
+	/* In place of those, for frequent functions. The call has two arguments only. */
 	void (*failed)(const struct call *call, int result);
-	void (*succeeded)(void);
+	bool shows_progress; /* when such a function succeeds */
 	/* Which arguments are the image, path or handle, and the name of a kernel or variable. */
 	unsigned char subject;
 	unsigned char symbol; /* 0 if none is */
