@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-ROUNDS = 60
+ROUNDS = 30
 WORKLOADS = [sys.executable, Path(__file__).with_name("workloads.py")]
 
 
@@ -47,19 +47,23 @@ def time_launches(process):
 def measure_launches(tool, pairs):
     """Processes differ by more than the cost, so many of each kind take turns on one core."""
     command = [*WORKLOADS, "launches"]
-    processes = [start(line) for _ in range(pairs) for line in (command, [*tool, *command])]
+    lines = [("alone", command), ("watched", [*tool, *command])]
+    kinds = {start(line): kind for pair in range(pairs) for kind, line in in_turn(lines, pair)}
+    processes = list(kinds)
     times = {process: [] for process in processes}
     for process in processes:
         time_launches(process)
     for turn in range(ROUNDS):
         for process in in_turn(processes, turn):
             times[process].append(time_launches(process))
+    medians = {"alone": [], "watched": []}
+    for process, kind in kinds.items():
+        medians[kind].append(statistics.median(times[process]))
+    show("A launch from PyTorch", "us", 1e6, **medians)
     for process in processes:
         process.stdin.close()
     for process in processes:
         process.wait()
-    medians = [statistics.median(times[process]) for process in processes]
-    show("A launch from PyTorch", "us", 1e6, medians[::2], medians[1::2])
 
 
 def time_start(command):
