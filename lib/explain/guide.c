@@ -136,6 +136,12 @@ static void describe_toolkits(struct fb_store *store, const struct fatbin_gpu *g
 	if (best && best < fb_newest_toolkit(toolkits))
 		fb_text_add(&text, " With %s driver, use CUDA %u.%u at most.",
 			    gpu->driver_assumed ? "its last" : "this", FB_DOTTED_CUDA(best));
+	if (best > fb_driver_level(gpu))
+		fb_text_add(
+			&text,
+			" The driver cannot compile the PTX of toolkits past %u.%u, so with those, "
+			"build for this very GPU.",
+			FB_DOTTED_CUDA(gpu->driver_cuda));
 	entry->toolkits = store_span(store, toolkits, &text);
 }
 

@@ -78,10 +78,13 @@ static void caution_optional(struct fb_answer *answer, const fb_member *head, si
 	fb_add_set_caution(answer, FATBIN_CAUTION_OPTIONAL, head, files, &text, &remedies);
 }
 
-/* A library that others link is a part of those. */
+/* A binding to a library for several GPUs is meant to lack it, and a guarded one is a mere part. */
 static bool needs_caution(const struct fb_weighing *weighing, const fb_member *member)
 {
+	const fb_member *missing = fb_is_host_extra(member) ? find_missing(member) : NULL;
+
 	return fb_standing_of(weighing, member)->is_excused &&
+	       !(missing && fb_known_part(missing->api.path)) &&
 	       (member->evidence != FB_EVIDENCE_GUARDED ||
 		weighing->verdict != FATBIN_VERDICT_FAILS);
 }

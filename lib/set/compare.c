@@ -101,7 +101,7 @@ static bool has_target(const struct fb_question *question, const struct fatbin_t
 
 /* Counts the containers that load. Sets *is_unique if one does from a target that other lacks. */
 static size_t count_loading(const struct fb_question *question, const struct fb_question *other,
-			    bool *is_unique)
+			    bool only_counting, bool *is_unique)
 {
 	const struct fatbin_target *last = NULL;
 	size_t count = 0;
@@ -109,8 +109,13 @@ static size_t count_loading(const struct fb_question *question, const struct fb_
 	*is_unique = false;
 	for (size_t i = 0; i < question->file->containers.count; i++) {
 		struct fb_outcome outcome = fb_pick(question, fb_container_at(question->file, i));
+		int counts = 1;
 
-		if (!fb_loads(outcome.verdict))
+		/* One whose payloads are gone is taken to count. */
+		if (only_counting && fb_loads(outcome.verdict) &&
+		    fatbin_container_counts(question->file, i, &counts, NULL))
+			counts = 1;
+		if (!fb_loads(outcome.verdict) || !counts)
 			continue;
 		count++;
 		if (outcome.image->api.target == last)
@@ -137,9 +142,12 @@ static fb_status loses_units(const struct comparison *comparison, const fb_membe
 	FB_TRY(fb_ask(old->file, comparison->before.gpu, &comparison->before.options, &before,
 		      error));
 	FB_TRY(fb_ask(new->file, comparison->after.gpu, &options, &after, error));
-	*is_lost = count_loading(&after, &before, &target_is_new) <
-			   count_loading(&before, &after, &target_is_gone) &&
-		   target_is_gone && !target_is_new;
+	/* Telling which units count takes reading, so that is left until it matters. */
+	*is_lost = true;
+	for (int only_counting = 0; *is_lost && only_counting <= 1; only_counting++)
+		*is_lost = count_loading(&after, &before, only_counting, &target_is_new) <
+				   count_loading(&before, &after, only_counting, &target_is_gone) &&
+			   target_is_gone && !target_is_new;
 	return FATBIN_OK;
 }
 

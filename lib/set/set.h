@@ -51,7 +51,7 @@ enum fb_evidence {
 	FB_EVIDENCE_FOR_ITS_GPUS,      /* its name or its targets say which GPUs it is for */
 	FB_EVIDENCE_CHOSEN_BY_TABLE,   /* a bare image for 'a' or 'f' targets in a package */
 	FB_EVIDENCE_GUARDED,	       /* the catalog says so */
-	FB_EVIDENCE_HOST_MODULE,       /* no device code, and an add-on that it links is missing */
+	FB_EVIDENCE_HOST_MODULE,       /* an add-on that it links is missing */
 	FB_EVIDENCE_HOST_FOR_ITS_GPUS, /* no device code, and its path names GPUs */
 	FB_EVIDENCE_FOLLOWS_IMPORTER,  /* about is the one that links it */
 };

@@ -121,3 +121,9 @@ def test_a_raised_floor_for_the_driver_fails_on_that_driver(tool):
     assert tool.run("--diff", old, new).status == 0
     report = tool.json("--driver=550", "--diff", old, new)
     assert (report["diff"]["lost"], report.status) == (["8.0", "8.6", "8.9", "9.0"], 1)
+
+
+def test_a_unit_without_code_loses_nothing(tool):
+    ptx75 = container(image(PTX, 75, ptx(75, b"k")))
+    old, new = write("old.so", elf(ptx75, "stub75")), write("new.so", elf(ptx75))
+    assert tool.run("--gpu=7.5", "--diff", old, new).status == 0

@@ -115,6 +115,14 @@ def test_a_binding_to_an_add_on_that_is_not_installed_is_a_caution(tool):
     assert TENSORRT in report["devices"][0]["cautions"][0]["text"]
 
 
+@pytest.mark.parametrize("entries, verdict", [(["_C.so"], "native"), ([], "unknown")])
+def test_a_binding_may_link_the_core_unless_it_is_the_only_way_in(tool, entries, verdict):
+    files = {f"kit/{name}": elf(needs=("libcore.so",)) for name in entries}
+    files["kit/libcore.so"] = elf(BROAD)
+    files["kit/_ep.so"] = elf(BROAD, needs=("libcore.so", "libnccl_ep.so.99"))
+    assert answer(tool.json("--gpu=8.0", pip_install("kit", "1.0", files))) == (verdict, [])
+
+
 @pytest.mark.parametrize(
     "install, command",
     [

@@ -53,6 +53,9 @@ void say_verbatim(const char *text, size_t size);
 
 void complain(const char *format, ...) PRINTF(1, 2);
 
+/* Complains, and exits with EXIT_TROUBLE. */
+_Noreturn void die(const char *format, ...) PRINTF(1, 2);
+
 /* Shown on a terminal from a second after the first call on. Threads may call it. */
 void show_progress(const char *format, ...) PRINTF(1, 2);
 

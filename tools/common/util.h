@@ -33,9 +33,6 @@ enum exit_status {
 /* Each program defines it. */
 extern const char program_name[];
 
-/* Prints the program's name and the message, and exits with EXIT_TROUBLE. */
-_Noreturn void die(const char *format, ...) PRINTF(1, 2);
-
 /* Passes on what an allocation returned, unless it is NULL. */
 void *must(void *allocated);
 void *zeroed(size_t count, size_t size);

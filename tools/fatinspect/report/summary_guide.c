@@ -21,7 +21,6 @@ static void add_heading(struct outline *outline, const char *title)
 
 static void outline_gpu(struct outline *outline, const json_t *device, const json_t *entry)
 {
-	const char *best = text_field(entry, "best_toolkit");
 	char *title = gpu_title(entry);
 	const json_t *step;
 
@@ -30,9 +29,6 @@ static void outline_gpu(struct outline *outline, const json_t *device, const jso
 	if (device)
 		add_cell(add_row(outline, RANK_ANSWER, gpu_details(device)), PLAIN, 2, "");
 	add_text(outline, "Toolkits", text_field(field(entry, "toolkits"), "text"));
-	if (best && device && !flag_field(device, "driver_assumed"))
-		add_labelled_row(outline, RANK_ANSWER, "",
-				 text_of("With this driver, take CUDA %s.", best));
 	add_text(outline, "Drivers", text_field(field(entry, "drivers"), "text"));
 	add_flags(outline, text_field(entry, "flag"));
 	FOR_EACH (step, field(entry, "pytorch"))

@@ -11,6 +11,7 @@
 
 #include "common/os.h"
 #include "watch/record.h"
+#include "common/output.h"
 
 #ifndef WATCH_BUILD
 #define WATCH_BUILD "build/watch"

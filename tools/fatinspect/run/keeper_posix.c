@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "common/os.h"
+#include "common/output.h"
 
 /* From the tool to the keeper. Its value is a signal for the command. The kernel sends it, with no
  * value, if the tool is killed; the command is then killed too. */

@@ -18,8 +18,9 @@ def run(arguments: list[str]) -> NoReturn:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.exit(subprocess.call([TOOL, *arguments]))
     else:
-        # Python ignores this signal, and a program that it starts would inherit that.
+        # Python ignores these signals, and a program that it starts would inherit that.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         os.execv(TOOL, [TOOL, *arguments])
 
 

@@ -1,0 +1,149 @@
+/* Optional parts that are not known by being narrow: guarded libraries, and bindings to add-ons. */
+#include "catalog/parts.h"
+#include "set/needs.h"
+#include "set/variants.h"
+
+/* Starts a part, unless *part is one already. */
+static fb_status add_optional(fatbin_set *set, fb_member *member, enum fb_evidence evidence,
+			      struct fb_part **part, struct fatbin_error *error)
+{
+	if (!*part) {
+		*part = fb_pool_alloc(&set->pool, sizeof(**part));
+		FB_TRY(fb_append(&set->parts, *part, error));
+	}
+	fb_give_need(member, FATBIN_NEED_OPTIONAL, evidence, NULL);
+	member->is_eligible = (*part)->is_optional = true;
+	(*part)->evidence = evidence;
+	return fb_append(&(*part)->heads, member, error);
+}
+
+static bool is_guarded(const fb_member *member)
+{
+	return member->api.origin != FATBIN_ORIGIN_NAMED && fb_has_code(member) &&
+	       !member->evidence &&
+	       (fb_known_part(fb_path_name(member->api.path)) || fb_is_guarded(member->file));
+}
+
+/* Builds of it for several versions of CUDA make one part. */
+static fb_status add_guarded(fatbin_set *set, fb_member *member, struct fb_map *by_name,
+			     struct fatbin_error *error)
+{
+	struct fb_variant variant;
+	struct fb_part *part;
+
+	FB_TRY(fb_read_variant(fb_inner_path(member), false, &set->pool, &variant, error));
+	if (member->api.origin != FATBIN_ORIGIN_FOUND)
+		variant.name_without = NULL;
+	part = variant.name_without ? fb_map_get(by_name, variant.name_without) : NULL;
+	if (part && fb_member_at(&part->heads, 0)->scope != member->scope)
+		part = NULL;
+	FB_TRY(add_optional(set, member, FB_EVIDENCE_GUARDED, &part, error));
+	return variant.name_without ? fb_map_put(by_name, variant.name_without, part, error)
+				    : FATBIN_OK;
+}
+
+fb_status fb_mark_guarded(fatbin_set *set, struct fatbin_error *error)
+{
+	struct fb_map by_name = { 0 };
+	bool has_other_code = false;
+	fb_status status = FATBIN_OK;
+
+	for (size_t i = 0; i < set->members.count; i++) {
+		const fb_member *member = set->members.items[i];
+
+		has_other_code |= fb_has_code(member) && !member->evidence && !is_guarded(member);
+	}
+	for (size_t i = 0; !status && i < set->members.count; i++) {
+		fb_member *member = set->members.items[i];
+		const struct fb_known_part *known =
+			is_guarded(member) ? fb_known_part(fb_path_name(member->api.path)) : NULL;
+
+		if (has_other_code ? is_guarded(member) : known && !known->can_be_the_product)
+			status = add_guarded(set, member, &by_name, error);
+	}
+	fb_map_free(&by_name);
+	return status;
+}
+
+static bool is_missing_add_on(const fb_member *library)
+{
+	return library->api.missing && fb_is_add_on(library->api.path);
+}
+
+/* PyTorch has such a module for an extension of NCCL that it does not install. */
+static bool lacks_known_part(const fb_member *member)
+{
+	for (size_t i = 0; i < member->links.count; i++) {
+		const fb_member *library = member->links.items[i];
+
+		if (library->api.missing && fb_known_part(library->api.path))
+			return true;
+	}
+	return false;
+}
+
+static bool is_plain_entry(const fb_member *member)
+{
+	for (size_t i = 0; i < member->links.count; i++)
+		if (is_missing_add_on(member->links.items[i]))
+			return false;
+	return !member->evidence && !member->has_importer;
+}
+
+/* Sets *is_shared to whether a package's other entries lead to all its code that is reached. */
+static fb_status find_other_way(fatbin_set *set, const struct fb_scope *scope,
+				const struct fb_sequence *reached, bool *is_shared,
+				struct fatbin_error *error)
+{
+	struct fb_sequence by_others = { 0 };
+	fb_status status = FATBIN_OK;
+
+	set->visits++;
+	for (size_t i = 0; !status && i < scope->members.count; i++)
+		if (is_plain_entry(scope->members.items[i]))
+			status = fb_collect_links(set, scope->members.items[i], &by_others, error);
+	fb_sequence_free(&by_others);
+	*is_shared = true;
+	for (size_t i = 0; i < reached->count; i++) {
+		const fb_member *library = reached->items[i];
+
+		*is_shared &= !fb_has_code(library) || library->scope != scope ||
+			      library->last_visit == set->visits;
+	}
+	return status;
+}
+
+/* A package's binding to an add-on that is not installed is an extra, as ONNX Runtime's TensorRT.
+ */
+fb_status fb_mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequence *reached,
+			      struct fatbin_error *error)
+{
+	struct fb_variant variant = { 0 };
+	struct fb_part *part = NULL;
+	bool leads_to_code = false;
+	bool lacks_add_on = false;
+
+	if (member->api.origin != FATBIN_ORIGIN_FOUND || !member->scope->api.name ||
+	    !member->file || member->evidence || member->has_importer ||
+	    (fb_has_code(member) && !lacks_known_part(member)))
+		return FATBIN_OK;
+	FB_TRY(fb_list_links(set, member, reached, error));
+	for (size_t i = 0; i < reached->count; i++) {
+		const fb_member *library = reached->items[i];
+
+		leads_to_code |= fb_has_code(library) && library->scope == member->scope;
+		lacks_add_on |= is_missing_add_on(library);
+	}
+	/* The only way to a package's code is its core, whatever it lacks. */
+	if (leads_to_code ? is_plain_entry(member) : fb_has_code(member))
+		return FATBIN_OK;
+	if (leads_to_code)
+		FB_TRY(find_other_way(set, member->scope, reached, &lacks_add_on, error));
+	if (lacks_add_on)
+		return add_optional(set, member, FB_EVIDENCE_HOST_MODULE, &part, error);
+	if (member->file->info.runtime && !leads_to_code)
+		FB_TRY(fb_read_variant(fb_inner_path(member), false, &set->pool, &variant, error));
+	return variant.names_gpu
+		       ? add_optional(set, member, FB_EVIDENCE_HOST_FOR_ITS_GPUS, &part, error)
+		       : FATBIN_OK;
+}
