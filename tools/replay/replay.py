@@ -29,30 +29,36 @@ def platform_tags(platform: str) -> list[str]:
     return [f"manylinux{glibc}_{platform}" for glibc in (*glibcs, "2014", "2010", "1")]
 
 
-def download(requirement: str, platform: str, python: str, directory: Path) -> Path:
-    output = subprocess.run(
-        [sys.executable, "-m", "pip", "download", "--disable-pip-version-check", "--no-cache-dir"]
-        + ["--no-deps", "--only-binary=:all:", "--python-version", python, "--dest", str(directory)]
-        + [f"--platform={tag}" for tag in platform_tags(platform)]
-        + [requirement],
+def pip(action: str, platform: str, python: str, *arguments: str) -> str:
+    return subprocess.run(
+        [sys.executable, "-m", "pip", action, "--disable-pip-version-check", "--no-cache-dir"]
+        + ["--only-binary=:all:", f"--python-version={python}", *arguments]
+        + [f"--platform={tag}" for tag in platform_tags(platform)],
         check=True,
         stdout=subprocess.PIPE,
         text=True,
     ).stdout
+
+
+def download(requirement: str, platform: str, python: str, directory: Path) -> Path:
+    output = pip("download", platform, python, "--no-deps", f"--dest={directory}", requirement)
     return directory / str(re.findall(r"[^\s/]+\.whl", output)[-1])
 
 
 def prepare(row: Row, wheels: Path, scratch: Path) -> Path:
-    """The wheel itself, or a directory that holds just the row's packages."""
-    paths = [
-        download(one, row["platform"], row["python"], wheels) for one in row["install"].split()
-    ]
+    """The wheel itself, a directory that holds just the row's packages, or a whole environment."""
+    requirements, site = row["install"].split(), scratch / "site-packages"
+    if row["evidence"].startswith("Environment"):
+        options = "--no-compile", "--no-warn-conflicts", f"--target={site}"
+        pip("install", row["platform"], row["python"], *options, *requirements)
+        return site
+    paths = [download(one, row["platform"], row["python"], wheels) for one in requirements]
     if not row["evidence"].startswith("Installed"):
         return paths[0]
     for path in paths:
         with zipfile.ZipFile(path) as wheel:
-            wheel.extractall(scratch / "site-packages")
-    return scratch / "site-packages"
+            wheel.extractall(site)
+    return site
 
 
 def holds(expectation: str, device: dict[str, Any]) -> bool:

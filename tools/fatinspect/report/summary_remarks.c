@@ -306,6 +306,7 @@ static void gather_unchecked(struct remarks *remarks)
 			list_add(&unreadable, short_path(remarks->root, file, WIDEST_PATH));
 		}
 		if (flag_field(file, "missing") && !count_of(file, "results") &&
+		    strcmp(text_field(file, "need"), "core") == 0 &&
 		    map_add(seen, text_field(file, "path")))
 			list_add(&unfound, copy_of(text_field(file, "path")));
 		if (!field(file, "package"))
