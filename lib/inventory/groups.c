@@ -17,6 +17,7 @@ struct sorted {
 
 /* The last container that turned out to hold no code. */
 struct precedent {
+	struct fb_reader reader; /* such containers lie together, so many share a read */
 	enum fb_content content;
 	size_t size;
 	uint8_t bytes[LARGEST_COMPARED];
@@ -111,14 +112,15 @@ static fb_status examine(fatbin_file *file, size_t index, struct precedent *prec
 			 enum fb_content *content, struct fatbin_error *error)
 {
 	struct fb_container *container = fb_container_at(file, index);
-	size_t size = precedent && container->api.size <= LARGEST_COMPARED
+	size_t size = precedent && container->api.size <= LARGEST_COMPARED && !container->path &&
+				      !container->api.loose
 			      ? (size_t)container->api.size
 			      : 0;
-	uint8_t bytes[LARGEST_COMPARED];
+	const uint8_t *bytes = NULL;
 	uint32_t toolkit = 0;
 
 	if (size) {
-		FB_TRY(fatbin_container_read(file, index, bytes, size, error));
+		FB_TRY(fb_read(&precedent->reader, container->api.offset, size, &bytes, error));
 		if (size == precedent->size && memcmp(bytes, precedent->bytes, size) == 0)
 			container->content = (unsigned char)precedent->content;
 	}
@@ -136,22 +138,25 @@ static fb_status find_fullest(fatbin_file *file, struct fb_group *group,
 			      enum fb_likelihood likelihood, struct fatbin_error *error)
 {
 	struct precedent precedent;
+	fb_status status = FATBIN_OK;
 
+	precedent.reader = (struct fb_reader){ .source = &file->source };
 	precedent.size = 0;
-	for (size_t i = 0; i < group->count && group->content != FB_CONTENT_CODE; i++) {
+	for (size_t i = 0; !status && i < group->count && group->content != FB_CONTENT_CODE; i++) {
 		size_t index = file->units.grouped[group->first + i];
 		enum fb_content content;
 
 		if (fb_code_likelihood(file, fb_container_at(file, index)) != likelihood)
 			continue;
-		FB_TRY(examine(file, index, likelihood == FB_CODE_UNLIKELY ? &precedent : NULL,
-			       &content, error));
-		if (content > group->content) {
+		status = examine(file, index, likelihood == FB_CODE_UNLIKELY ? &precedent : NULL,
+				 &content, error);
+		if (!status && content > group->content) {
 			group->content = content;
 			group->fullest = index;
 		}
 	}
-	return FATBIN_OK;
+	fb_reader_release(&precedent.reader);
+	return status;
 }
 
 /* The oldest toolkit that can have made an image, by its header; or 0. */
