@@ -3,6 +3,8 @@
 PYTEST ?= $(VENV)/bin/pytest
 
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# Counting slows the code as a sanitizer does, so the property tests get the same allowance of time.
+COUNTERS := -O1 --coverage -fprofile-update=atomic -DSANITIZED
 MINIMUM_COVERAGE := 90
 
 .PHONY: venv test test-library test-sanitized test-races coverage
@@ -31,6 +33,5 @@ test-races:
 # The tests of the tools count too, since they are how most rules of a set are tested.
 coverage: venv
 	rm -rf $(BUILD)/coverage
-	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage -fprofile-update=atomic' \
-		test-library test-cli
+	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='$(COUNTERS)' test-library test-cli
 	gcovr --root . --filter lib/ --fail-under-line $(MINIMUM_COVERAGE) $(BUILD)/coverage/obj/lib
