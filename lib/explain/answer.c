@@ -16,8 +16,8 @@ static const struct fb_assessment *prepared_for(const struct fb_weighing *weighi
 	return NULL;
 }
 
-static fb_status assess(struct fb_answer *answer, const fb_member *member,
-			struct fatbin_error *error)
+static fb_status assess_member(struct fb_answer *answer, const fb_member *member,
+			       struct fatbin_error *error)
 {
 	struct fatbin_check_options options = fb_options_for(&answer->weighing, member);
 	const struct fb_source *source = &member->file->source;
@@ -48,7 +48,7 @@ static fb_status assess(struct fb_answer *answer, const fb_member *member,
 	return status;
 }
 
-static fb_status weigh(struct fb_answer *answer, struct fatbin_error *error)
+static fb_status weigh_members(struct fb_answer *answer, struct fatbin_error *error)
 {
 	struct fb_weighing *weighing = &answer->weighing;
 	const fatbin_set *set = weighing->set;
@@ -57,7 +57,7 @@ static fb_status weigh(struct fb_answer *answer, struct fatbin_error *error)
 		const fb_member *member = set->members.items[i];
 
 		if (member->file)
-			FB_TRY(assess(answer, member, error));
+			FB_TRY(assess_member(answer, member, error));
 		FB_TRY(fb_judge_member(weighing, member, 0, error));
 		if (answer->failures[i])
 			weighing->standings[i] = (struct fb_standing){ 0 };
@@ -143,7 +143,8 @@ static enum fatbin_verdict verdict_of(const struct fb_weighing *weighing,
 }
 
 /* scope is NULL for the set itself. */
-static void fill(struct fb_answer *answer, const struct fb_scope *scope, struct fatbin_answer *api)
+static void fill_answer(struct fb_answer *answer, const struct fb_scope *scope,
+			struct fatbin_answer *api)
 {
 	const fatbin_set *set = answer->weighing.set;
 	const struct fb_release *oldest =
@@ -187,7 +188,7 @@ static void list_parts(struct fb_answer *answer)
 		struct fatbin_answer *package = fb_store_alloc(store, sizeof(*package));
 
 		if (package)
-			fill(answer, set->packages.items[i], package);
+			fill_answer(answer, set->packages.items[i], package);
 		fb_list_add(store, &packages, package);
 	}
 	/* Last, since it changes what counts. */
@@ -206,7 +207,7 @@ static void list_parts(struct fb_answer *answer)
 	answer->api.platforms = fb_list_items(&platforms);
 }
 
-static fb_status build(struct fb_answer *answer, struct fatbin_error *error)
+static fb_status build_answer(struct fb_answer *answer, struct fatbin_error *error)
 {
 	const fatbin_set *set = answer->weighing.set;
 	struct fb_store *store = &answer->store;
@@ -221,13 +222,13 @@ static fb_status build(struct fb_answer *answer, struct fatbin_error *error)
 	answer->oldest_drivers = fb_store_alloc(store, (set->scopes.count + 1) * sizeof(void *));
 	if (store->exhausted)
 		return fb_no_memory(error);
-	FB_TRY(weigh(answer, error));
+	FB_TRY(weigh_members(answer, error));
 	find_siblings(answer);
 	for (size_t i = 0; i < members; i++)
 		FB_TRY(fb_explain_member(answer, set->members.items[i], error));
 	if (!answer->is_brief)
 		fb_find_cautions(answer);
-	fill(answer, NULL, &answer->api);
+	fill_answer(answer, NULL, &answer->api);
 	list_parts(answer);
 	return store->exhausted ? fb_no_memory(error) : FATBIN_OK;
 }
@@ -241,7 +242,7 @@ enum fatbin_status fatbin_set_check(const fatbin_set *set, const struct fatbin_g
 				: fb_no_memory(error);
 
 	if (!status)
-		status = build(made, error);
+		status = build_answer(made, error);
 	*answer = status ? NULL : &made->api;
 	if (status && made)
 		fatbin_answer_free(&made->api);

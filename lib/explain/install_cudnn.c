@@ -27,8 +27,8 @@ const struct fb_cudnn_release *fb_cudnn_for(uint32_t cc, unsigned cuda_major)
 }
 
 /* Programs are tied to cuDNN's major first of all, and then to CUDA's. */
-static const struct fb_cudnn_release *choose(const struct fb_suggestions *out,
-					     const struct fb_cudnn_case *cudnn)
+static const struct fb_cudnn_release *choose_release(const struct fb_suggestions *out,
+						     const struct fb_cudnn_case *cudnn)
 {
 	const struct fb_cudnn_release *release;
 	const struct fb_cudnn_release *best = NULL;
@@ -127,7 +127,7 @@ static bool has_package(const struct fb_suggestions *out, const struct fb_instal
 
 void fb_suggest_cudnn(struct fb_suggestions *out, const struct fb_cudnn_case *cudnn)
 {
-	const struct fb_cudnn_release *release = choose(out, cudnn);
+	const struct fb_cudnn_release *release = choose_release(out, cudnn);
 	struct fb_command command = { 0 };
 	struct fb_text text = { 0 };
 

@@ -10,7 +10,7 @@ struct collector {
 	struct fb_list *list;
 };
 
-static fb_status collect(const struct fatbin_remedy *remedy, void *context)
+static fb_status collect_remedy(const struct fatbin_remedy *remedy, void *context)
 {
 	const struct collector *collector = context;
 
@@ -18,7 +18,7 @@ static fb_status collect(const struct fatbin_remedy *remedy, void *context)
 	return FATBIN_OK;
 }
 
-static struct fb_installed describe(const struct fb_scope *scope)
+static struct fb_installed describe_installed(const struct fb_scope *scope)
 {
 	struct fb_installed installed = { .name = scope->api.name,
 					  .version = scope->api.version,
@@ -52,7 +52,7 @@ static const struct fb_installed *installed_as(struct fb_answer *answer,
 	answer->environment =
 		fb_store_alloc(&answer->store, packages->count * sizeof(*answer->environment));
 	for (size_t i = 0; answer->environment && i < packages->count; i++) {
-		answer->environment[i] = describe(packages->items[i]);
+		answer->environment[i] = describe_installed(packages->items[i]);
 		answer->environment[i].environment = answer->environment;
 		answer->environment[i].environment_count = packages->count;
 	}
@@ -66,7 +66,7 @@ const struct fb_list *fb_installs_for(struct fb_answer *answer, const struct fb_
 	struct collector collector = { &answer->store, &installs->remedies };
 
 	if (!installs->is_known && installed &&
-	    fb_suggest_release(installed, answer->weighing.gpu, collect, &collector, NULL))
+	    fb_suggest_release(installed, answer->weighing.gpu, collect_remedy, &collector, NULL))
 		answer->store.exhausted = true;
 	installs->is_known = true;
 	return &installs->remedies;
@@ -121,7 +121,7 @@ void fb_add_member_remedies(struct fb_answer *answer, const fb_member *member, s
 				       ? member->file->library_name
 				       : fb_name_of(member),
 			       member->api.missing, installed_as(answer, user_of(member)->scope),
-			       answer->weighing.gpu, collect, &collector, NULL))
+			       answer->weighing.gpu, collect_remedy, &collector, NULL))
 		answer->store.exhausted = true;
 	if (member->api.missing && !list->count)
 		add_search_remedy(&answer->store, list, fb_name_of(member));

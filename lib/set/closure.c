@@ -277,8 +277,8 @@ static fb_status resolve(struct closure *closure, const struct fatbin_import *im
 	return fb_note_missing(closure->linker, importer, import, error);
 }
 
-static fb_status walk(struct closure *closure, const struct fatbin_import *only,
-		      struct fatbin_error *error)
+static fb_status walk_imports(struct closure *closure, const struct fatbin_import *only,
+			      struct fatbin_error *error)
 {
 	fb_member *program = closure->program;
 	/* A program's $ORIGIN is where it really lies, and a library's where it was found. */
@@ -306,7 +306,7 @@ fb_status fb_follow_imports(struct fb_linker *linker, fb_member *member,
 {
 	struct closure closure = { .linker = linker, .program = member };
 	struct fatbin_error cause;
-	fb_status status = walk(&closure, only, &cause);
+	fb_status status = walk_imports(&closure, only, &cause);
 
 	for (size_t i = 0; i < closure.nodes.count; i++)
 		fb_sequence_free(

@@ -185,7 +185,7 @@ static void look_at(size_t index, void *work)
 			: is_named_like_package(path);
 }
 
-static fb_status choose(struct gathering *gathering, struct fatbin_error *error)
+static fb_status choose_wanted(struct gathering *gathering, struct fatbin_error *error)
 {
 	struct fb_map seen = { 0 };
 	fb_status status = FATBIN_OK;
@@ -305,7 +305,7 @@ enum fatbin_status fatbin_set_add_entry(fatbin_set *set, const struct fatbin_loc
 }
 
 /* Hands every member over, even after a failure, so that none is lost. */
-static fb_status collect(const struct gathering *gathering, struct fatbin_error *error)
+static fb_status hand_members_over(const struct gathering *gathering, struct fatbin_error *error)
 {
 	fatbin_set *set = gathering->set;
 	bool is_exhausted = false;
@@ -341,21 +341,21 @@ static void run_tasks(struct gathering *gathering, size_t count, fatbin_task *ta
 			task(i, gathering);
 }
 
-static fb_status gather(struct gathering *gathering, struct fatbin_error *error)
+static fb_status run_steps(struct gathering *gathering, struct fatbin_error *error)
 {
 	FB_TRY(list_inputs(gathering, FATBIN_ORIGIN_NAMED, error));
 	FB_TRY(list_inputs(gathering, FATBIN_ORIGIN_FOUND, error));
 	FB_TRY(list_inputs(gathering, FATBIN_ORIGIN_LOADED, error));
 	run_tasks(gathering, gathering->candidates.count, look_at);
-	FB_TRY(choose(gathering, error));
+	FB_TRY(choose_wanted(gathering, error));
 	run_tasks(gathering, gathering->chosen.count, read_candidate);
-	return collect(gathering, error);
+	return hand_members_over(gathering, error);
 }
 
 fb_status fb_gather_members(fatbin_set *set, struct fatbin_error *error)
 {
 	struct gathering gathering = { .set = set };
-	fb_status status = gather(&gathering, error);
+	fb_status status = run_steps(&gathering, error);
 
 	fb_sequence_free(&gathering.candidates);
 	fb_sequence_free(&gathering.chosen);

@@ -46,8 +46,8 @@ static bool links_missing(const fb_member *member)
 }
 
 /* How well a build goes with the environment: the higher, the better. */
-static fb_status rate(const fb_member *head, uint32_t runtime, struct fb_pool *pool,
-		      unsigned *rating, struct fatbin_error *error)
+static fb_status rate_build(const fb_member *head, uint32_t runtime, struct fb_pool *pool,
+			    unsigned *rating, struct fatbin_error *error)
 {
 	uint32_t own = head->file->info.runtime_version;
 	struct fb_variant variant;
@@ -60,8 +60,8 @@ static fb_status rate(const fb_member *head, uint32_t runtime, struct fb_pool *p
 	return FATBIN_OK;
 }
 
-static fb_status tell(struct fb_part *part, uint32_t runtime, struct fb_pool *pool,
-		      struct fatbin_error *error)
+static fb_status keep_best_rated(struct fb_part *part, uint32_t runtime, struct fb_pool *pool,
+				 struct fatbin_error *error)
 {
 	unsigned *ratings = fb_pool_alloc(pool, part->heads.count * sizeof(*ratings));
 	unsigned best = 0;
@@ -69,7 +69,7 @@ static fb_status tell(struct fb_part *part, uint32_t runtime, struct fb_pool *po
 	if (!ratings)
 		return fb_no_memory(error);
 	for (size_t i = 0; i < part->heads.count; i++) {
-		FB_TRY(rate(part->heads.items[i], runtime, pool, &ratings[i], error));
+		FB_TRY(rate_build(part->heads.items[i], runtime, pool, &ratings[i], error));
 		best = ratings[i] > best ? ratings[i] : best;
 	}
 	for (size_t i = 0; i < part->heads.count; i++) {
@@ -89,7 +89,7 @@ fb_status fb_tell_alternatives(fatbin_set *set, struct fatbin_error *error)
 		struct fb_part *part = set->parts.items[i];
 
 		if (part->heads.count > 1)
-			status = tell(part, runtime, &pool, error);
+			status = keep_best_rated(part, runtime, &pool, error);
 	}
 	fb_pool_free(&pool);
 	return status;

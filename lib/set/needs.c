@@ -61,7 +61,8 @@ static fb_status spread_need(fatbin_set *set, fb_member *head, struct fb_sequenc
 	return FATBIN_OK;
 }
 
-static fb_status assign(fatbin_set *set, struct fb_sequence *reached, struct fatbin_error *error)
+static fb_status assign_in_steps(fatbin_set *set, struct fb_sequence *reached,
+				 struct fatbin_error *error)
 {
 	FB_TRY(fb_mark_data(set, error));
 	FB_TRY(fb_mark_guarded(set, error));
@@ -83,7 +84,7 @@ static fb_status assign(fatbin_set *set, struct fb_sequence *reached, struct fat
 fb_status fb_assign_needs(fatbin_set *set, struct fatbin_error *error)
 {
 	struct fb_sequence reached = { 0 };
-	fb_status status = assign(set, &reached, error);
+	fb_status status = assign_in_steps(set, &reached, error);
 
 	fb_sequence_free(&reached);
 	return status;

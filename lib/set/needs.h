@@ -18,7 +18,7 @@ fb_status fb_mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequ
 /* loaded.c: narrows alternatives to those that the environment's CUDA version selects. */
 fb_status fb_tell_alternatives(fatbin_set *set, struct fatbin_error *error);
 
-/* reach.c: the first appends what the present visit has not met, and the second starts anew. */
+/* linked.c: the first appends what the present visit has not met, and the second starts anew. */
 fb_status fb_collect_links(const fatbin_set *set, fb_member *start, struct fb_sequence *reached,
 			   struct fatbin_error *error);
 fb_status fb_list_links(fatbin_set *set, fb_member *start, struct fb_sequence *reached,

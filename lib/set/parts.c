@@ -256,8 +256,8 @@ static fb_status keep_part(fatbin_set *set, struct fb_part *part, struct fatbin_
 	return FATBIN_OK;
 }
 
-static fb_status find(struct finder *finder, fatbin_set *set, const struct fb_scope *scope,
-		      struct fb_sequence *broadest, struct fatbin_error *error)
+static fb_status find_in_scope(struct finder *finder, fatbin_set *set, const struct fb_scope *scope,
+			       struct fb_sequence *broadest, struct fatbin_error *error)
 {
 	bool has_code = false;
 	bool is_pool;
@@ -290,7 +290,7 @@ fb_status fb_find_parts(fatbin_set *set, const struct fb_scope *scope, struct fa
 {
 	struct fb_sequence broadest = { 0 };
 	struct finder finder = { 0 };
-	fb_status status = find(&finder, set, scope, &broadest, error);
+	fb_status status = find_in_scope(&finder, set, scope, &broadest, error);
 
 	for (size_t i = 0; i < finder.candidates.count; i++) {
 		struct candidate *candidate = finder.candidates.items[i];

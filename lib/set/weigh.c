@@ -131,7 +131,7 @@ static unsigned rank_of(struct fb_standing standing)
 	return 2 * ranks[standing.verdict] + standing.misses_image;
 }
 
-static const fb_member *choose(const struct fb_weighing *weighing, const struct fb_part *part)
+static const fb_member *choose_head(const struct fb_weighing *weighing, const struct fb_part *part)
 {
 	const fb_member *best = NULL;
 	unsigned best_rank = 0;
@@ -165,7 +165,7 @@ static bool is_on_platform(const struct fb_weighing *weighing, const fb_member *
 	return false;
 }
 
-static void count(struct fb_weighing *weighing, const fb_member *head)
+static void count_with_followers(struct fb_weighing *weighing, const fb_member *head)
 {
 	for (size_t i = 0; i <= head->followers.count; i++) {
 		const fb_member *member = i ? head->followers.items[i - 1] : head;
@@ -204,7 +204,7 @@ static void count_parts(struct fb_weighing *weighing)
 
 	for (size_t i = 0; i < parts->count; i++) {
 		const struct fb_part *part = parts->items[i];
-		const fb_member *head = weighing->chosen[i] = choose(weighing, part);
+		const fb_member *head = weighing->chosen[i] = choose_head(weighing, part);
 
 		if (!head || !is_on_platform(weighing, head))
 			weighing->chosen[i] = NULL;
@@ -215,7 +215,7 @@ static void count_parts(struct fb_weighing *weighing)
 		else if (part->evidence != FB_EVIDENCE_GUARDED ||
 			 stand_together(weighing, head).verdict != FATBIN_VERDICT_JIT ||
 			 weighing->verdict == FATBIN_VERDICT_NONE)
-			count(weighing, head);
+			count_with_followers(weighing, head);
 	}
 	/* A package of nothing but narrow modules needs one of them. */
 	for (size_t i = 0; i < parts->count; i++) {
@@ -225,7 +225,7 @@ static void count_parts(struct fb_weighing *weighing)
 		if (head && fb_standing_of(weighing, head)->is_excused &&
 		    (evidence == FB_EVIDENCE_NARROW || evidence == FB_EVIDENCE_FOR_ITS_GPUS) &&
 		    weighing->scope_verdicts[head->scope->position] == FATBIN_VERDICT_NONE)
-			count(weighing, head);
+			count_with_followers(weighing, head);
 	}
 }
 
@@ -244,7 +244,7 @@ void fb_combine(struct fb_weighing *weighing)
 
 		if ((is_strict || member->api.need == FATBIN_NEED_CORE) &&
 		    is_on_platform(weighing, member))
-			count(weighing, member);
+			count_with_followers(weighing, member);
 	}
 	if (!is_strict)
 		count_parts(weighing);

@@ -173,7 +173,7 @@ static json_t *describe_member(const struct fatbin_member *member, const char *e
 }
 
 /* Thousands of bare kernels have the same few results, which then take memory once. */
-static json_t *shared(json_t *known, json_t *value)
+static json_t *intern_result(json_t *known, json_t *value)
 {
 	char *key = must(json_dumps(value, JSON_COMPACT));
 
@@ -198,7 +198,7 @@ static json_t *describe_file(const struct material *material, const struct fatbi
 		json_t *result = json_result(answer->files[member->index]->result);
 
 		json_put(result, "counts", json_boolean(answer->files[member->index]->counts));
-		json_array_append_new(results, shared(known_results, result));
+		json_array_append_new(results, intern_result(known_results, result));
 	}
 	json_put(file, "results", results);
 	if (material->options->images)

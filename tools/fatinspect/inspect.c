@@ -92,7 +92,7 @@ static struct list list_errors(const fatbin_set *set, const struct list *answers
 }
 
 /* An x86-64 program meets no Jetson. */
-static struct list gpus_within_reach(const fatbin_set *set, const struct list *gpus, bool are_named)
+static struct list gpus_for_host(const fatbin_set *set, const struct list *gpus, bool are_named)
 {
 	struct list met = { 0 };
 
@@ -192,7 +192,7 @@ enum exit_status inspect(const struct options *options, const struct gpus *gpus,
 	start_set(&finder, gpus->judged.count ? &gpus->judged : &gpus->range);
 	document.root =
 		start_report(gpus, find_files(&finder, &options->paths, options->pid, watched));
-	range = gpus_within_reach(finder.set, &gpus->range, demands.gpus_are_named);
+	range = gpus_for_host(finder.set, &gpus->range, demands.gpus_are_named);
 	ask(finder.set, &gpus->judged, &answers);
 	errors = list_errors(finder.set, &answers);
 	contents =
