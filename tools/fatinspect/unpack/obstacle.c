@@ -25,7 +25,7 @@ static const struct {
 	[OBSTACLE_UPX] = { "upx", "a program that is packed with UPX",
 			   "Unpack a copy with \"upx -d\", then check the copy." },
 	[OBSTACLE_NUITKA] = { "nuitka", "a one-file program made by Nuitka",
-			      "Check the folder that it unpacks when it runs." },
+			      "Start it, then check the folder that it unpacks." },
 	[OBSTACLE_APPIMAGE] = { "appimage", "an AppImage whose file system is not squashfs",
 				"Run it with --appimage-extract, then check the folder." },
 	[OBSTACLE_FLATPAK] = { "flatpak", "a Flatpak bundle", INSTALL },
