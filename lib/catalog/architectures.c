@@ -54,6 +54,13 @@ const struct fb_architecture *fb_architecture(uint32_t cc)
 	return NULL;
 }
 
+bool fb_is_jetson(uint32_t cc)
+{
+	const struct fb_architecture *architecture = fb_architecture(cc);
+
+	return architecture && architecture->board == FB_BOARD_TEGRA;
+}
+
 _Static_assert(FB_COUNT(architectures) <= 8 * sizeof(fb_cc_set), "a set has a bit for each");
 
 fb_cc_set fb_cc_set_of(uint32_t cc)

@@ -6,16 +6,9 @@
 #define FIRST_COMPATIBLE_JETSON 72
 #define FIRST_COMPATIBLE_GPU 30
 
-static bool is_jetson(uint32_t cc)
-{
-	const struct fb_architecture *architecture = fb_architecture(cc);
-
-	return architecture && architecture->board == FB_BOARD_TEGRA;
-}
-
 static unsigned traits_of_cc(uint32_t cc)
 {
-	if (is_jetson(cc) || cc == 121)
+	if (fb_is_jetson(cc) || cc == 121)
 		return FB_ARM_HOST;
 	return cc == 37 || cc == 80 || cc == 90 || cc / 10 == 10 ? FB_DATA_CENTRE : 0;
 }
@@ -38,7 +31,7 @@ bool fb_is_forward_compatible(const struct fatbin_gpu *gpu)
 {
 	if (has_windows_driver(gpu) || gpu->cc < FIRST_COMPATIBLE_GPU)
 		return false;
-	if (is_jetson(gpu->cc))
+	if (fb_is_jetson(gpu->cc))
 		return gpu->cc >= FIRST_COMPATIBLE_JETSON;
 	return fb_gpu_traits(gpu->name, gpu->cc) & FB_DATA_CENTRE;
 }

@@ -29,6 +29,7 @@ struct fb_architecture {
 
 const struct fb_architecture *fb_architecture_at(size_t index);
 const struct fb_architecture *fb_architecture(uint32_t cc);
+bool fb_is_jetson(uint32_t cc);
 
 #define FB_LARGEST_CC 400
 

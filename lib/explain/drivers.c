@@ -15,16 +15,9 @@ const char *fb_driver_name(const struct fatbin_gpu *gpu, bool windows_code,
 						     : release->linux_driver;
 }
 
-static bool is_jetson(const struct fatbin_gpu *gpu)
-{
-	const struct fb_architecture *architecture = fb_architecture(gpu->cc);
-
-	return architecture && architecture->board == FB_BOARD_TEGRA;
-}
-
 static bool is_past_last_driver(const struct fatbin_gpu *gpu, uint32_t last)
 {
-	return last && gpu->driver_cuda > last && !is_jetson(gpu);
+	return last && gpu->driver_cuda > last && !fb_is_jetson(gpu->cc);
 }
 
 static void say_install(const struct fatbin_gpu *gpu, bool windows_code,
@@ -32,7 +25,7 @@ static void say_install(const struct fatbin_gpu *gpu, bool windows_code,
 {
 	uint32_t last = fb_last_driver(gpu, windows_code);
 
-	if (is_jetson(gpu)) {
+	if (fb_is_jetson(gpu->cc)) {
 		fb_text_add(text, "Install a JetPack with CUDA %u.%u or later.",
 			    FB_DOTTED_CUDA(release->cuda));
 		return;
@@ -158,7 +151,7 @@ void fb_add_mending_driver(struct fb_store *store, struct fb_list *list,
 	if (assessment->driver_effect == FB_DRIVER_MENDS_SOME)
 		say_units_mended(assessment, &text);
 	add_driver_remedy(store, list, gpu, windows_code, release, &text);
-	if (enough || is_jetson(gpu))
+	if (enough || fb_is_jetson(gpu->cc))
 		add_compat_remedy(store, list, gpu, windows_code, release);
 }
 

@@ -20,13 +20,6 @@ bool fb_is_on_windows(const struct fatbin_gpu *gpu)
 /* On Windows, where the last driver of that branch has a higher number than the branch. */
 #define LAST_LEVEL_OF_KEPLER_NOTEBOOKS FB_CUDA(10, 1)
 
-static bool is_jetson(const struct fatbin_gpu *gpu)
-{
-	const struct fb_architecture *architecture = fb_architecture(gpu->cc);
-
-	return architecture && architecture->board == FB_BOARD_TEGRA;
-}
-
 static const struct fatbin_span *store_span(struct fb_store *store, struct fb_span span,
 					    struct fb_text *text)
 {
@@ -66,8 +59,8 @@ static enum fatbin_driver_fit driver_fit(const struct fatbin_gpu *gpu, struct fb
 		return FATBIN_DRIVER_UNKNOWN;
 	if (gpu->driver_cuda < drivers.first)
 		return FATBIN_DRIVER_TOO_OLD;
-	return gpu->driver_cuda > drivers.last && !is_jetson(gpu) ? FATBIN_DRIVER_TOO_NEW
-								  : FATBIN_DRIVER_FITS;
+	return gpu->driver_cuda > drivers.last && !fb_is_jetson(gpu->cc) ? FATBIN_DRIVER_TOO_NEW
+									 : FATBIN_DRIVER_FITS;
 }
 
 static void say_present_driver(struct fb_text *text, const struct fatbin_gpu *gpu,
@@ -98,7 +91,7 @@ static void describe_drivers(struct fb_store *store, const struct fatbin_gpu *gp
 	entry->driver_fit = driver_fit(gpu, drivers);
 	if (fb_span_is_empty(drivers)) {
 		fb_text_add(&text, "Use the newest NVIDIA driver.");
-	} else if (is_jetson(gpu)) {
+	} else if (fb_is_jetson(gpu->cc)) {
 		fb_text_add(&text, "Its driver comes with JetPack");
 		if (drivers.last != FB_OPEN_END)
 			fb_text_add(&text, ", which ends with CUDA %u.%u for it",

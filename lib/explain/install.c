@@ -30,10 +30,9 @@ static bool has_install_step(const struct fb_list *list)
 /* Before Thor, Jetsons have their own builds of NVIDIA's libraries. */
 static bool suggest_jetpack(struct fb_suggestions *out, const struct fb_component *component)
 {
-	const struct fb_architecture *architecture = fb_architecture(out->gpu->cc);
 	struct fb_text text = { 0 };
 
-	if (!architecture || architecture->board != FB_BOARD_TEGRA || architecture->cc >= CC_THOR)
+	if (!fb_is_jetson(out->gpu->cc) || out->gpu->cc >= CC_THOR)
 		return false;
 	if (component) {
 		fb_text_add(&text, "On this Jetson, take %s from JetPack.", component->title);

@@ -151,7 +151,7 @@ static void say_that_none_fits(struct fb_suggestions *out, uint32_t installed)
 	const struct fb_architecture *architecture = fb_architecture(out->gpu->cc);
 	struct fb_text text = { 0 };
 
-	if (architecture && architecture->board == FB_BOARD_TEGRA) {
+	if (fb_is_jetson(out->gpu->cc)) {
 		fb_text_add(&text,
 			    "On this Jetson, use the PyTorch that NVIDIA builds for its JetPack.");
 	} else if (architecture && architecture->last_toolkit) {

@@ -70,7 +70,7 @@ fb_status fb_explain_compiler(struct fb_answer *answer, const fb_member *user,
 			      struct fatbin_error *error)
 {
 	const struct fatbin_gpu *gpu = answer->weighing.gpu;
-	enum fb_misfit misfit = fb_compiler_misfit(compiler, user, gpu->cc, fb_level_of(gpu));
+	enum fb_misfit misfit = fb_compiler_misfit(compiler, user, gpu->cc, fb_driver_level(gpu));
 	struct fb_list remedies = { 0 };
 	struct fb_text text = { 0 };
 	const char *reason;
@@ -89,7 +89,7 @@ static enum fb_misfit misfit_of(const struct fb_answer *answer, const fb_member 
 {
 	const struct fatbin_gpu *gpu = answer->weighing.gpu;
 
-	return fb_compiler_misfit(compiler, user, gpu->cc, fb_level_of(gpu));
+	return fb_compiler_misfit(compiler, user, gpu->cc, fb_driver_level(gpu));
 }
 
 /* One caution for each version of a compiler. list holds those that have one, or need none. */

@@ -253,7 +253,7 @@ const struct fatbin_remedy *const *fb_joint_remedies(struct fb_answer *answer,
 	const fatbin_set *set = answer->weighing.set;
 	const struct fatbin_gpu *gpu = answer->weighing.gpu;
 	bool driver_mends_all = fb_blocks(part->verdict) && oldest &&
-				(oldest->cuda > fb_level_of(gpu) ||
+				(oldest->cuda > fb_driver_level(gpu) ||
 				 part->culprits[0]->result->cause == FATBIN_CAUSE_GPU_DROPPED);
 	const struct fatbin_gpu *other = NULL;
 	struct fb_list for_missing = { 0 };

@@ -54,7 +54,7 @@ fb_status fb_explain_member(struct fb_answer *answer, const fb_member *member,
 {
 	const struct fatbin_gpu *gpu = answer->weighing.gpu;
 	const struct fb_standing *standing = fb_standing_of(&answer->weighing, member);
-	const fb_member *compiler = fb_failing_compiler(member, gpu->cc, fb_level_of(gpu));
+	const fb_member *compiler = fb_failing_compiler(member, gpu->cc, fb_driver_level(gpu));
 	struct fatbin_file_answer *file = &answer->files[member->api.index];
 	const char *failure = member->api.error	     ? member->api.error
 			      : member->api.unopened ? member->api.advice

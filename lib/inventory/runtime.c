@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "inventory/payload.h"
+#include "catalog/processors.h"
 
 /*
  * Linkers put libraries last, so a section is searched from its end. In NVIDIA's libraries the
@@ -14,8 +15,6 @@
 #define SEARCH_STEP (128 * FB_KIB)
 #define LARGEST_ASKED (16 * FB_MIB)
 #define OVERLAP 64 /* more than either pattern */
-#define MACHINE_ELF_X86_64 62
-#define MACHINE_PE_X86_64 0x8664
 
 /* Sets the range to the next piece of a section, going backwards. Start with *done at 0. */
 static bool next_piece(uint64_t depth, const struct fb_section *section, uint64_t *done,
@@ -96,7 +95,6 @@ static fb_status find_static(fatbin_file *file, struct fb_scan *scan, struct fb_
 						   fb_library_dispatches(file->library_name))
 				 ? LONG_SEARCH
 				 : SHORT_SEARCH;
-	uint32_t machine = file->info.machine;
 	uint32_t version = 0;
 	bool found;
 
@@ -108,7 +106,7 @@ static fb_status find_static(fatbin_file *file, struct fb_scan *scan, struct fb_
 			set_runtime(file, FATBIN_RUNTIME_STATIC, FB_CUDA(13, 0), false);
 		return FATBIN_OK;
 	}
-	if (!found || (machine != MACHINE_ELF_X86_64 && machine != MACHINE_PE_X86_64))
+	if (!found || !fb_is_x86_64(&file->info))
 		return FATBIN_OK;
 	for (size_t i = 0; i < object->sections.count; i++) {
 		const struct fb_section *section = fb_section_at(object, i);

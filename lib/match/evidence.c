@@ -121,12 +121,12 @@ static fb_status sample_group(const fatbin_file *file, const struct fb_group *gr
 	for (size_t i = 1; i < group->count; i++)
 		if (members[i] < members[earliest])
 			earliest = i;
-	FB_TRY(sample_unit(file, fb_member_at(file, group, earliest), sample, error));
+	FB_TRY(sample_unit(file, fb_group_member(file, group, earliest), sample, error));
 	for (size_t i = 0; i < group->count && sample->units < MAX_SAMPLED_UNITS &&
 			   (sample->bytes < MAX_SAMPLED_BYTES || sample->units == 1);
 	     i++)
 		if (i != earliest)
-			FB_TRY(sample_unit(file, fb_member_at(file, group, i), sample, error));
+			FB_TRY(sample_unit(file, fb_group_member(file, group, i), sample, error));
 	return FATBIN_OK;
 }
 

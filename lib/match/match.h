@@ -4,8 +4,9 @@
 
 #include "catalog/catalog.h"
 #include "inventory/inventory.h"
+#include "catalog/builds.h"
 
-#define FB_NEWEST_DRIVER UINT32_MAX
+#define FB_NEWEST_DRIVER FB_OPEN_END
 #define FB_CUDA_NOT_SUPPORTED 801
 #define FB_FIRST_CC_WITH_SUFFIX 90
 

@@ -48,7 +48,7 @@ static fb_status count_group(struct census *census, const struct fb_group *group
 	if (!relinked)
 		FB_TRY(fb_find_excuse(question, group, &outcome, &excuse, census->error));
 	for (size_t i = 0; i < group->count; i++) {
-		struct fb_container *member = fb_member_at(file, group, i);
+		struct fb_container *member = fb_group_member(file, group, i);
 		enum fb_content content;
 
 		FB_TRY(fb_container_content(file, member, &content, NULL, census->error));

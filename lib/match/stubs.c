@@ -277,7 +277,7 @@ static fb_status search_group(struct search *search, const struct fb_group *grou
 	uint64_t budget = budget_for(search, &outcome);
 
 	for (size_t i = 0; i < group->count && search->spent < budget; i++) {
-		outcome = fb_pick(question, fb_member_at(question->file, group, i));
+		outcome = fb_pick(question, fb_group_member(question->file, group, i));
 		if (outcome.image->api.size <= budget - search->spent &&
 		    grows_later(question->file, &outcome) == growing)
 			FB_TRY(search_unit(search, &outcome));

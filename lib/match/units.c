@@ -69,7 +69,8 @@ fb_status fb_member_defines(const fatbin_file *file, const struct fb_group *grou
 {
 	enum fb_content content;
 
-	FB_TRY(fb_container_content(file, fb_member_at(file, group, index), &content, NULL, error));
+	FB_TRY(fb_container_content(file, fb_group_member(file, group, index), &content, NULL,
+				    error));
 	*defines = content >= group->content;
 	return FATBIN_OK;
 }

@@ -24,8 +24,8 @@ static inline const struct fb_container *fb_fullest(const fatbin_file *file,
 	return fb_container_at(file, group->fullest);
 }
 
-static inline struct fb_container *fb_member_at(const fatbin_file *file,
-						const struct fb_group *group, size_t index)
+static inline struct fb_container *fb_group_member(const fatbin_file *file,
+						   const struct fb_group *group, size_t index)
 {
 	return fb_container_at(file, file->units.grouped[group->first + index]);
 }

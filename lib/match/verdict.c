@@ -73,7 +73,7 @@ static fb_status count_group(const struct fb_question *question, const struct fb
 		FB_TRY(fb_member_defines(question->file, group, i, &defines, error));
 		if (!defines)
 			continue;
-		outcome = fb_pick_unit(question, fb_member_at(question->file, group, i));
+		outcome = fb_pick_unit(question, fb_group_member(question->file, group, i));
 		FB_TRY(fb_check_payload(question, &outcome, error));
 		count_outcome(question, tally, &outcome, group->count, false);
 	}

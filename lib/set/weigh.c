@@ -14,7 +14,8 @@ static bool uses_own_driver(const fatbin_set *set, const struct fatbin_gpu *gpu)
 	if (!level || level == gpu->driver_cuda)
 		return false;
 	return (set->own_driver_is_loaded && gpu->live) ||
-	       (gpu->forward_compatible && level > fb_level_of(gpu) && (!last || level <= last));
+	       (gpu->forward_compatible && level > fb_driver_level(gpu) &&
+		(!last || level <= last));
 }
 
 static const char *usual_platform(const fatbin_set *set, const struct fatbin_gpu *gpu)

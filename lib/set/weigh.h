@@ -2,6 +2,7 @@
 #ifndef FB_WEIGH_H
 #define FB_WEIGH_H
 
+#include "catalog/builds.h"
 #include "device/machine.h"
 #include "set/set.h"
 
@@ -72,11 +73,6 @@ static inline struct fatbin_check_options fb_options_for(const struct fb_weighin
 	if (member->api.origin == FATBIN_ORIGIN_NEEDED)
 		options.without = NULL;
 	return options;
-}
-
-static inline uint32_t fb_level_of(const struct fatbin_gpu *gpu)
-{
-	return gpu->driver_cuda ? gpu->driver_cuda : FB_NEWEST_DRIVER;
 }
 
 #endif

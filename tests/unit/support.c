@@ -181,6 +181,17 @@ const char *target_names(const fatbin_targets *targets)
 	return text;
 }
 
+const char *parsed_targets(const char *list)
+{
+	fatbin_targets *targets;
+	const char *names;
+
+	EXPECT_OK(fatbin_targets_parse(list, &targets, &last_error));
+	names = target_names(targets);
+	fatbin_targets_free(targets);
+	return names;
+}
+
 const char *wording_of(const struct fatbin_result *result)
 {
 	static const char *const labels[] = { "Note", "Fix", "Rebuild" };

@@ -76,6 +76,8 @@ const struct fatbin_result *check_on(const fatbin_file *file, const char *gpu, c
 
 /* These return text that is valid until the next call. */
 const char *target_names(const fatbin_targets *targets);
+/* The same for a list, which must be accepted. */
+const char *parsed_targets(const char *list);
 /* The reason, then a line for each piece of advice that starts "Note: ", "Fix: " or "Rebuild: ". */
 const char *wording_of(const struct fatbin_result *result);
 /* Each GPU as "INDEX NAME CC CUDA_LEVEL DRIVER_VERSION", joined by "; ". */

@@ -28,12 +28,8 @@ TEST(lists_among_flags)
 	};
 
 	for (size_t i = 0; i < COUNT(rows); i++) {
-		fatbin_targets *targets;
-
 		ROW("%s", rows[i][0]);
-		EXPECT_OK(fatbin_targets_parse(rows[i][0], &targets, &last_error));
-		EXPECT_STR(target_names(targets), rows[i][1]);
-		fatbin_targets_free(targets);
+		EXPECT_STR(parsed_targets(rows[i][0]), rows[i][1]);
 	}
 }
 
