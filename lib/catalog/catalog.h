@@ -4,11 +4,17 @@
 
 #include "catalog/gpus.h"
 
+/* "libtorch_cuda", "jit_cuda_stream" and "OpenMMCUDA" do; ICU's "libicudata" does not. */
+bool fb_mentions_cuda(const char *name);
+
 /* What the name of a library says of it. */
 enum fatbin_provider fb_library_provider(const char *name);
 
 /* Whether it is one of NVIDIA's libraries, which choose among their kernels by GPU. */
 bool fb_library_dispatches(const char *name);
+
+/* Whether only PyTorch's builds for CUDA have it. */
+bool fb_is_torch_library(const char *name);
 
 /* Whether programs link it for all GPUs, and use it only on those that it supports. */
 bool fb_library_is_guarded(const char *name);

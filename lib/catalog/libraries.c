@@ -55,6 +55,8 @@ static const char *const other_cuda_parts[] = {
 /* These start later than their toolkit does. PyTorch always links them, and asks for the GPU. */
 static const char *const guarded[] = { "cusparseLt" };
 
+static const char *const torch_parts[] = { "torch_cuda*", "c10_cuda" };
+
 /* What may follow a name: ".so.12", "64_12.dll", "_static.a", or a wheel's "-1a2b3c4d.so". */
 static bool is_ending(const char *rest)
 {
@@ -100,8 +102,12 @@ bool fb_library_is_guarded(const char *name)
 	return listed(name, guarded, FB_COUNT(guarded));
 }
 
-/* "libtorch_cuda", "libcudart" and "OpenMMCUDA" do; ICU's "libicudata" does not. */
-static bool mentions_cuda(const char *name)
+bool fb_is_torch_library(const char *name)
+{
+	return listed(name, torch_parts, FB_COUNT(torch_parts));
+}
+
+bool fb_mentions_cuda(const char *name)
 {
 	for (const char *rest = name; (rest = fb_after(rest, "cuda"));)
 		if (rest - 4 == name || !fb_is_letter(rest[-5]) || rest[-4] == 'C' ||
@@ -114,7 +120,7 @@ enum fatbin_provider fb_library_provider(const char *name)
 {
 	if (listed(name, driver_parts, FB_COUNT(driver_parts)))
 		return FATBIN_PROVIDER_DRIVER;
-	if (fb_library_dispatches(name) || mentions_cuda(stem(name)) ||
+	if (fb_library_dispatches(name) || fb_mentions_cuda(stem(name)) ||
 	    listed(name, other_cuda_parts, FB_COUNT(other_cuda_parts)))
 		return FATBIN_PROVIDER_CUDA;
 	return FATBIN_PROVIDER_OTHER;

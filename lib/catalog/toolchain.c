@@ -21,6 +21,7 @@ static const struct {
 	{ "cuda.so", FB_USES_DRIVER },
 	{ "nvcuda", FB_USES_DRIVER },
 	{ "nvoptix", FB_USES_DRIVER },
+	{ ".target sm_", FB_USES_DRIVER }, /* whoever holds PTX has some way to load it */
 	{ "dlopen", FB_USES_DLOPEN },
 	{ "dlmopen", FB_USES_DLOPEN },
 	{ "dlsym", FB_USES_DLOPEN },

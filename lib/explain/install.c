@@ -1,5 +1,6 @@
 #include "explain/install.h"
 
+#include "catalog/catalog.h"
 #include "explain/install_parts.h"
 
 #define CC_THOR 110
@@ -86,6 +87,8 @@ fb_status fb_suggest_library(const char *library_name, bool missing,
 				       .major = library.number,
 				       .cuda_major = user ? user->cuda / 1000 : 0 };
 
+	if (missing && fb_is_torch_library(library_name))
+		fb_suggest_cuda_torch(&out, user);
 	if (!library.component || suggest_jetpack(&out, library.component))
 		return deliver(&out, sink, context, error);
 	if (library.component->kind == FB_COMPONENT_CUDNN)

@@ -31,7 +31,7 @@ fb_status fb_suggest_release(const struct fb_installed *installed, const struct 
 			     fb_remedy_sink *sink, void *context, struct fatbin_error *error);
 
 /*
- * For one of NVIDIA's libraries, by its file name, that is missing or else fails on this GPU.
+ * For a library of NVIDIA's or PyTorch's, by its file name, that is missing or fails on this GPU.
  * user is the package that needs it, or NULL outside a pip or conda environment; INSTALL then has
  * no command. Gives nothing for a library that the catalog does not know.
  */

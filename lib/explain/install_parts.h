@@ -58,6 +58,9 @@ enum fb_platform fb_platform_of(bool windows, bool arm);
 /* For the torch beside a package, or else for the package. With no version, none is installed. */
 void fb_suggest_torch(struct fb_suggestions *out, const struct fb_installed *package);
 
+/* For a library of PyTorch's CUDA builds that is missing. user needs it, and may be NULL. */
+void fb_suggest_cuda_torch(struct fb_suggestions *out, const struct fb_installed *user);
+
 /* ---- install_wheels.c */
 
 /* For a package of CuPy or JAX; as_part, for whichever of them is beside the package. */

@@ -230,3 +230,20 @@ void fb_suggest_torch(struct fb_suggestions *out, const struct fb_installed *pac
 	fb_add_driver_step(out, build.cuda);
 	add_build(out, package, wish, &build);
 }
+
+void fb_suggest_cuda_torch(struct fb_suggestions *out, const struct fb_installed *user)
+{
+	const struct fb_installed *torch = user ? torch_beside(user) : NULL;
+	struct fb_text text = { 0 };
+
+	if (torch && !torch->cuda) {
+		fb_suggest_torch(out, torch);
+		return;
+	}
+	fb_text_add(&text, "This library comes with PyTorch. Install the release of PyTorch that "
+			   "the program was built for, in a build for CUDA");
+	if (user && user->cuda)
+		fb_text_add(&text, " %u", (unsigned)user->cuda / 1000);
+	fb_text_add(&text, ".");
+	fb_add_words(out, FATBIN_REMEDY_INSTALL, &text);
+}

@@ -77,6 +77,13 @@ static const struct fb_installed *flavoured_beside(const struct fb_flavoured *pr
 	for (size_t i = 0; !found && i < FB_COUNT(product->flavours); i++)
 		for (size_t k = 0; !found && k < FB_COUNT(product->flavours[i].packages); k++)
 			found = fb_installed_beside(package, product->flavours[i].packages[k]);
+	/* In conda, all flavours have the plain name. */
+	for (size_t i = 0; !found && i < FB_COUNT(product->plain_names); i++) {
+		const struct fb_installed *plain =
+			fb_installed_beside(package, product->plain_names[i]);
+
+		found = plain && plain->conda && plain->cuda ? plain : NULL;
+	}
 	return found;
 }
 

@@ -22,6 +22,8 @@ static const char *const sentences[][2] = {
 				 " of the same package." },
 	[FB_EVIDENCE_FOR_ITS_GPUS] = { "It is built for particular GPUs, and ",
 				       " of the same package serves others." },
+	[FB_EVIDENCE_SPECIFIC_BINDING] = { "Its own code is for particular GPUs, and it links ",
+					   " of the same product, which serves others." },
 	[FB_EVIDENCE_CHOSEN_BY_TABLE] = { "It is bare code for particular GPUs, of the kind that a "
 					  "package picks by GPU." },
 	[FB_EVIDENCE_GUARDED] = { "Programs link it on every GPU, and use it on some." },

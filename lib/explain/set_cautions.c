@@ -44,11 +44,24 @@ static const fb_member *find_missing(const fb_member *head)
 	return missing;
 }
 
+/* Its name, or its path where the package has another module of that name. */
+static const char *unambiguous_name(const fb_member *member)
+{
+	const struct fb_sequence *members = &member->scope->members;
+
+	for (size_t i = 0; i < members->count; i++)
+		if (members->items[i] != member &&
+		    strcmp(fb_name_of(members->items[i]), fb_name_of(member)) == 0)
+			return fb_inner_path(member);
+	return fb_name_of(member);
+}
+
 static void caution_optional(struct fb_answer *answer, const fb_member *head, size_t files)
 {
 	const fb_member *missing = fb_is_host_extra(head) ? find_missing(head) : NULL;
 	bool is_in_doubt =
 		fb_standing_of(&answer->weighing, head)->verdict == FATBIN_VERDICT_UNKNOWN;
+	const char *name = unambiguous_name(head);
 	struct fb_list remedies = { 0 };
 	struct fb_text text = { 0 };
 
@@ -60,18 +73,18 @@ static void caution_optional(struct fb_answer *answer, const fb_member *head, si
 			(unsigned long long)files);
 	else if (missing)
 		fb_text_add(&text, "%s needs %s, which was not found. It is taken to be optional.",
-			    fb_name_of(head), fb_name_of(missing));
+			    name, fb_name_of(missing));
 	else if (fb_is_host_extra(head))
 		fb_text_add(
 			&text,
 			"%s does not work with this GPU and driver. It is taken to be optional.",
-			fb_name_of(head));
+			name);
 	else
 		fb_text_add(
 			&text,
 			"%s %s no code for this GPU. It is taken to be optional, and fails if it "
 			"is used here.",
-			fb_name_of(head), is_in_doubt ? "may have" : "has");
+			name, is_in_doubt ? "may have" : "has");
 	fb_add_remedies(&answer->store, &remedies,
 			missing ? answer->files[missing->api.index].result->remedies
 				: fb_list_items(fb_installs_for(answer, head->scope)));

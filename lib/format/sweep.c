@@ -32,6 +32,7 @@ static const struct {
 	{ { "libcuda.so", 10, 7, 2 }, FB_SEEK_DRIVER_NAMES, NAME },
 	{ { "nvcuda.dll", 10, 1, 6 }, FB_SEEK_DRIVER_NAMES, NAME },
 	{ { "nvoptix.", 8, 6, 1 }, FB_SEEK_DRIVER_NAMES, NAME },
+	{ { ".target sm_", 11, 10, 0 }, FB_SEEK_DRIVER_NAMES, NAME },
 	{ { "nvrtc", 5, 1, 4 }, FB_SEEK_COMPILER_NAMES, NVRTC },
 	{ { "nvJitLink", 9, 2, 5 }, FB_SEEK_COMPILER_NAMES, NVJITLINK },
 };

@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <stdlib.h>
 
+#include "catalog/catalog.h"
+
 #define IMPORT_PREFIX 24
 #define EXPORT_PREFIX 256
 #define BATCH 256
@@ -111,6 +113,8 @@ static fb_status read_marked(struct fb_scan *scan, const struct fb_object *objec
 			FB_TRY(read_prefix(scan, object, object->tables.names, offset, name,
 					   sizeof(name)));
 			scan->signs |= fb_signs_of(name);
+			/* Another library may load this one's code for it. */
+			scan->uses_cuda = scan->uses_cuda || fb_mentions_cuda(name);
 		}
 	}
 	return FATBIN_OK;

@@ -4,6 +4,8 @@
 
 /* A core is at least this fraction of a module beside it, so that a small helper is none. */
 #define SMALLEST_CORE 16
+/* What has a folder of its own below the core is an extra, and may be much larger. */
+#define SMALLEST_CORE_ABOVE 256
 #define MAX_FAMILY_COMPARED 64
 
 struct candidate {
@@ -210,6 +212,22 @@ static bool has_pool(const struct fb_sequence *candidates)
 	return 2 * specific > bare;
 }
 
+static bool lies_below(const fb_member *module, const fb_member *other)
+{
+	size_t folder = (size_t)(fb_path_name(other->key) - other->key);
+
+	return strncmp(module->key, other->key, folder) == 0 &&
+	       fb_path_name(module->key) > module->key + folder;
+}
+
+static bool could_be_core(const struct candidate *core, const struct candidate *module)
+{
+	bool is_above = lies_below(module->part.heads.items[0], core->part.heads.items[0]);
+
+	return !(module->served & ~core->served) &&
+	       core->bytes >= module->bytes / (is_above ? SMALLEST_CORE_ABOVE : SMALLEST_CORE);
+}
+
 static void weigh_narrowness(struct candidate *candidate, const struct fb_sequence *broadest,
 			     bool is_beside_pool)
 {
@@ -226,8 +244,7 @@ static void weigh_narrowness(struct candidate *candidate, const struct fb_sequen
 		return;
 	for (size_t i = 0; i < broadest->count; i++) {
 		const struct candidate *other = broadest->items[i];
-		bool is_core = !(candidate->served & ~other->served) &&
-			       other->bytes >= candidate->bytes / SMALLEST_CORE;
+		bool is_core = could_be_core(other, candidate);
 
 		/* A library of NVIDIA's that a package bundles is not what the package is for. */
 		if (!(other->served & ~candidate->served) || !(is_core || is_deliberate) ||
@@ -237,6 +254,40 @@ static void weigh_narrowness(struct candidate *candidate, const struct fb_sequen
 		part->evidence = is_deliberate ? FB_EVIDENCE_FOR_ITS_GPUS : FB_EVIDENCE_NARROW;
 		part->about = other->carriers.items[0];
 	}
+}
+
+/* As "kit-ops" 1.2 and "kit-ops-torch" 1.2 are. */
+static bool are_one_product(const struct fatbin_package *a, const struct fatbin_package *b)
+{
+	size_t length;
+
+	if (a == b || !a->name || !b->name || !a->version || !b->version)
+		return false;
+	length = strcspn(a->name, "-_.");
+	return strcmp(a->version, b->version) == 0 && length == strcspn(b->name, "-_.") &&
+	       strncmp(a->name, b->name, length) == 0;
+}
+
+/* A product may keep its broad core in one package, and a few fast paths in a binding to it. */
+static fb_status weigh_binding(fatbin_set *set, struct candidate *candidate,
+			       struct fb_sequence *reached, struct fatbin_error *error)
+{
+	fb_member *head = candidate->part.heads.items[0];
+
+	if (!candidate->is_specific || candidate->part.evidence)
+		return FATBIN_OK;
+	FB_TRY(fb_list_links(set, head, reached, error));
+	for (size_t i = 0; i < reached->count; i++) {
+		const fb_member *library = reached->items[i];
+
+		if (fb_has_code(library) && !is_specific(library) &&
+		    are_one_product(&head->scope->api, &library->scope->api)) {
+			candidate->part.evidence = FB_EVIDENCE_SPECIFIC_BINDING;
+			candidate->part.about = library;
+			break;
+		}
+	}
+	return FATBIN_OK;
 }
 
 static fb_status keep_part(fatbin_set *set, struct fb_part *part, struct fatbin_error *error)
@@ -279,8 +330,10 @@ static fb_status find_in_scope(struct finder *finder, fatbin_set *set, const str
 	/* Outside a package nothing says that files belong together, so each stands for itself. */
 	if (scope->api.name && finder->candidates.count > 1)
 		FB_TRY(find_broadest(&finder->candidates, broadest, error));
-	for (size_t i = 0; scope->api.name && i < finder->candidates.count; i++)
+	for (size_t i = 0; scope->api.name && i < finder->candidates.count; i++) {
 		weigh_narrowness(finder->candidates.items[i], broadest, is_pool);
+		FB_TRY(weigh_binding(set, finder->candidates.items[i], &finder->reached, error));
+	}
 	for (size_t i = 0; i < finder->candidates.count; i++)
 		FB_TRY(keep_part(set, finder->candidates.items[i], error));
 	return FATBIN_OK;

@@ -49,6 +49,7 @@ enum fb_evidence {
 	FB_EVIDENCE_SAME_EXPORTS,
 	FB_EVIDENCE_NARROW,	       /* about is the broad one, as for the next */
 	FB_EVIDENCE_FOR_ITS_GPUS,      /* its name or its targets say which GPUs it is for */
+	FB_EVIDENCE_SPECIFIC_BINDING,  /* about is the broad library that it links */
 	FB_EVIDENCE_CHOSEN_BY_TABLE,   /* a bare image for 'a' or 'f' targets in a package */
 	FB_EVIDENCE_GUARDED,	       /* the catalog says so */
 	FB_EVIDENCE_HOST_MODULE,       /* an add-on that it links is missing */

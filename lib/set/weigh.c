@@ -60,6 +60,14 @@ void fb_release_weighing(struct fb_weighing *weighing)
 	free(weighing->chosen);
 }
 
+/* A guarded library is not used on a GPU that it was not built for, so no other cause matters. */
+static bool lacks_image(const fb_member *member, uint32_t causes)
+{
+	if (member->evidence == FB_EVIDENCE_GUARDED && causes & IMAGE_CAUSES)
+		return true;
+	return causes && !(causes & ~(IMAGE_CAUSES | FB_DOUBTS));
+}
+
 fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member, uint32_t driver,
 			  struct fatbin_error *error)
 {
@@ -84,8 +92,7 @@ fb_status fb_judge_member(struct fb_weighing *weighing, const fb_member *member,
 	if (status == FATBIN_ERROR_MEMORY)
 		return fb_no_memory(error);
 	standing->verdict = status ? FATBIN_VERDICT_UNKNOWN : judgement.verdict;
-	standing->lacks_image =
-		!status && judgement.causes && !(judgement.causes & ~(IMAGE_CAUSES | FB_DOUBTS));
+	standing->lacks_image = !status && lacks_image(member, judgement.causes);
 	if (member->api.need != FATBIN_NEED_ALTERNATIVE || !fb_blocks(standing->verdict))
 		return FATBIN_OK;
 	question.driver = FB_NEWEST_DRIVER;

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from binaries import BUILT, elf, ptx, write, zstd
+from binaries import BUILT, elf, mingw, ptx, write, zstd
 
 FILLS_PTX = (BUILT / "loose/fills.ptx").read_bytes()
 FILLS_CUBIN = (BUILT / "loose/fills80.cubin").read_bytes()
@@ -80,6 +80,17 @@ def test_every_form_in_a_program_of_another_language(tool, source, text, command
     Path("kit").mkdir()
     subprocess.run(command.split(), check=True, env={**os.environ, "CGO_ENABLED": "1", "CC": "cc"})
     assert targets_by_kernel(tool.json("--kernels", "kit").file) == EMBEDDED_KERNELS
+
+
+def test_a_library_that_has_another_one_load_its_ptx(tool):
+    module = ptx(75, b"trace").decode().replace("\n", "\\n")
+    source = f'void jit_cuda_load(const char *); void start(void) {{ jit_cuda_load("{module}"); }}'
+    write("a.c", source.encode())
+    Path("kit").mkdir()
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "kit/a.so", "a.c"], check=True)
+    mingw("kit/a.dll", "-shared", "a.c", write("b.c", b"void jit_cuda_load(const char *p) {}"))
+    report = tool.json("--gpu=6.1", "kit")
+    assert report.verdicts == {"kit/a.dll": "fails", "kit/a.so": "fails"}
 
 
 def test_extraction_gives_the_modules_back(tool):

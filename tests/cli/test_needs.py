@@ -72,6 +72,13 @@ def test_being_narrow_is_no_excuse(tool, files):
     assert (answer(report)[0], culprits(report), report.status) == ("fails", ["libfast.so"], 1)
 
 
+@pytest.mark.parametrize("units, expected", [(80, ("native", ["optional"])), (1200, ("fails", []))])
+def test_a_module_in_a_folder_of_its_own_may_be_much_larger_than_the_core(tool, units, expected):
+    path = wheel({"kit/_C.so": elf(BROAD), "kit/attention/_C.so": elf(*["sm90"] * units)})
+    assert answer(tool.json("--gpu=8.0", path)) == expected
+    assert "kit/attention/_C.so" in tool.run("--gpu=8.0", path).out
+
+
 def test_a_plug_in_in_a_plain_directory_fails(tool):
     write("app/core.so", elf(BROAD))
     write("app/plugins/wrong.so", elf("sm90"))
@@ -84,6 +91,24 @@ def test_the_core_of_one_package_excuses_no_other(tool):
     report = tool.json("--gpu=8.0", pip_install("extra", "2", {"extra/_C.so": elf("sm90a")}))
     verdicts = {p["name"]: p["results"][0]["verdict"] for p in report["packages"]}
     assert (verdicts, report.status) == ({"extra": "fails", "kit": "native"}, 1)
+
+
+@pytest.mark.parametrize(
+    "name, version, unit, needed, expected",
+    [
+        ("kit_torch", "1.0", "sm90a", ("libkit.so",), ("native", ["optional"])),
+        ("kit_torch", "1.0", "sm90", ("libkit.so",), ("fails", [])),
+        ("kit_torch", "1.0", "sm90a", (), ("fails", [])),
+        ("kit_torch", "2.0", "sm90a", ("libkit.so",), ("fails", [])),
+        ("kitchen", "1.0", "sm90a", ("libkit.so",), ("fails", [])),
+    ],
+    ids=["fast paths", "plain code", "no link", "another release", "another product"],
+)
+def test_a_binding_to_the_core_in_a_sister_package(tool, name, version, unit, needed, expected):
+    pip_install("kit_ops", "1.0", {"kit/libkit.so": elf(BROAD)})
+    path = pip_install(name, version, {"binding/_C.so": elf(unit, needs=needed)})
+    assert answer(tool.json("--gpu=8.0", path)) == expected
+    assert answer(tool.json("--gpu=7.5", path))[0] == "fails"
 
 
 def test_a_package_of_narrow_modules_needs_one_of_them(tool):
@@ -210,6 +235,18 @@ def test_a_library_that_the_catalog_knows_to_be_guarded_may_be_linked(tool):
 def test_a_guarded_library_does_not_make_the_whole_jit(tool):
     path = wheel({**CORE, "kit/libcufile.so.0": elf("ptx80")})
     assert answer(tool.json("--gpu=9.0", path)) == ("native", [])
+
+
+@pytest.mark.parametrize(
+    "gpu, expected", [("7.5", ("jit", ["optional"])), ("8.0", ("partial", []))]
+)
+def test_the_driver_matters_to_a_guarded_library_only_where_it_is_used(tool, gpu, expected):
+    def unit(cc, name, version):
+        return container(image(PTX, cc, ptx(cc, name, version=version)))
+
+    guarded = elf(unit(52, b"noop_a", "8.7"), unit(80, b"noop_b", "8.0"))
+    path = wheel({"kit/_core.so": elf(unit(70, b"noop", "8.0")), "kit/libcufile.so.0": guarded})
+    assert answer(tool.json(f"--gpu={gpu}", "--driver=12.2", "--deep", path)) == expected
 
 
 def test_builds_of_a_guarded_library_are_one_part(tool):

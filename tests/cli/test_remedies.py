@@ -2,7 +2,18 @@
 
 import pytest
 from binaries import elf, pe, write
-from products import BROAD, answer, culprits, install_runtime, pip_install, remedies, trait, wheel
+from products import (
+    BROAD,
+    SITE,
+    answer,
+    conda_install,
+    culprits,
+    install_runtime,
+    pip_install,
+    remedies,
+    trait,
+    wheel,
+)
 
 RUNTIME = "libcudart.so.13"
 
@@ -40,6 +51,33 @@ def test_the_libraries_that_came_with_pytorch_get_its_remedy(tool):
     )
     (command,) = remedies(report, "command")
     assert len(culprits(report)) == 2 and "cu126" in command
+
+
+def test_in_conda_the_libraries_that_came_with_cupy_get_its_remedy(tool):
+    conda_install("cuda-cudart", "13.0.96", {f"lib/{RUNTIME}": elf(soname=RUNTIME)})
+    conda_install("libcublas", "13.1.0", {"lib/libcublas.so.13": elf("sm80")})
+    module = {f"{SITE.removeprefix('env/')}/cupy/_core.so": elf("sm80", needs=(RUNTIME,))}
+    report = tool.json("--gpu=GTX 1080", conda_install("cupy-core", "14.0.1", module))
+    assert len(culprits(report)) == 2
+    assert remedies(report, "command") == ["conda install -c conda-forge cupy cuda-version=12"]
+
+
+def install_extension():
+    install_runtime("12.8.90")
+    needed = ("libcudart.so.12", "libc10_cuda.so", "libtorch_cuda.so")
+    return pip_install("kit", "1.0", {"kit/_C.so": elf(BROAD, needs=needed)})
+
+
+def test_an_extension_beside_a_cpu_build_of_pytorch_gets_a_cuda_build(tool):
+    pip_install("torch", "2.9.1+cpu", {"torch/lib/libtorch_cpu.so": elf()})
+    report = tool.json("--gpu=A100", install_extension())
+    (command,) = remedies(report, "command")
+    assert ("torch==2.9.1" in command, len(remedies(report)), report.status) == (True, 1, 3)
+
+
+def test_an_extension_without_pytorch_is_told_whose_libraries_it_lacks(tool):
+    (text,) = remedies(tool.json("--gpu=A100", install_extension()))
+    assert "PyTorch" in text and "CUDA 12" in text
 
 
 def test_another_gpu_is_named_only_if_everything_loads_there(tool):
