@@ -24,7 +24,7 @@ bool fb_same_package(const char *a, const char *b);
 
 #define FB_OPEN_END UINT32_MAX
 
-/* CUDA versions from first to last. It is empty if first is the greater. */
+/* CUDA versions or GPUs from first to last. It is empty if first is the greater. */
 struct fb_span {
 	uint32_t first;
 	uint32_t last; /* FB_OPEN_END while the newest is one of them */

@@ -31,6 +31,7 @@ const struct fb_architecture *fb_architecture_at(size_t index);
 const struct fb_architecture *fb_architecture(uint32_t cc);
 bool fb_is_jetson(uint32_t cc);
 
+#define FB_FIRST_CC_WITH_SUFFIX 90
 #define FB_LARGEST_CC 400
 
 /* Whether a compute capability exists, or may come to. */

@@ -14,6 +14,17 @@ static const struct {
 	{ "blackwell", 100 }, { "tcgen05", 100 },
 };
 
+/* Kernels that many projects copy in, and call only on these GPUs. docs/rules.md has the sources.
+ */
+static const struct {
+	const char *name;
+	struct fb_span gpus;
+} families[] = {
+	{ "marlin", { 80, FB_OPEN_END } },    { "hadacore", { 80, FB_OPEN_END } },
+	{ "flash_fwd", { 80, FB_OPEN_END } }, { "flash_bwd", { 80, FB_OPEN_END } },
+	{ "allspark", { 80, 89 } },
+};
+
 static bool mentions(const char *name, const char *const *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -180,4 +191,17 @@ uint32_t fb_named_cc(const char *name)
 		if (generations[i].cc > highest && fb_after(name, generations[i].name))
 			highest = generations[i].cc;
 	return highest;
+}
+
+struct fb_span fb_kernel_gpus(const char *name)
+{
+	uint32_t named = fb_named_cc(name);
+
+	/* From 9.0 on, a kernel that is named for a generation uses what only that one has. */
+	if (named >= FB_FIRST_CC_WITH_SUFFIX)
+		return (struct fb_span){ named, named / 10 * 10 + 9 };
+	for (size_t i = 0; i < FB_COUNT(families); i++)
+		if (fb_after(name, families[i].name))
+			return families[i].gpus;
+	return (struct fb_span){ named, FB_OPEN_END };
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "catalog/builds.h"
+
 /* Headers leave such variables in every unit that includes them, and no program asks for them. */
 bool fb_is_incidental_variable(const char *name);
 
@@ -36,5 +38,8 @@ uint32_t fb_kernel_stem(const char *name);
 
 /* The highest compute capability that a name mentions, as "Sm90" or "hopper" do; or 0. */
 uint32_t fb_named_cc(const char *name);
+
+/* The compute capabilities that a kernel is meant for, as far as its name shows. */
+struct fb_span fb_kernel_gpus(const char *name);
 
 #endif

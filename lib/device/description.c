@@ -52,7 +52,7 @@ static fb_status read_line(struct fb_description *description, const char *line)
 		remember_topic(description, token->role);
 	}
 	FB_TRY(fb_place_early_capability(description));
-	description->early.uuid = (struct fb_span){ 0 };
+	description->early.uuid = (struct fb_excerpt){ 0 };
 	description->early.bus_id = 0;
 	if (strstr(line, "--"))
 		description->table_is_open = false;

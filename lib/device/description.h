@@ -27,7 +27,7 @@ enum fb_form {
 };
 
 /* A piece of the text. */
-struct fb_span {
+struct fb_excerpt {
 	const char *start;
 	size_t length;
 };
@@ -35,9 +35,9 @@ struct fb_span {
 /* Arguments for "%.*s". */
 #define FB_QUOTED(span) (int)((span).length < 100 ? (span).length : 100), (span).start
 
-static inline struct fb_span fb_span_of(const char *start, const char *end)
+static inline struct fb_excerpt fb_excerpt_of(const char *start, const char *end)
 {
-	return (struct fb_span){ start, (size_t)(end - start) };
+	return (struct fb_excerpt){ start, (size_t)(end - start) };
 }
 
 /* How surely a driver is the machine's. */
@@ -49,7 +49,7 @@ enum fb_weight {
 
 struct fb_driver_mention {
 	struct fb_driver driver;
-	struct fb_span words;
+	struct fb_excerpt words;
 	size_t line;
 	enum fb_weight weight;
 	bool states_level; /* else the level follows from the version */
@@ -58,14 +58,14 @@ struct fb_driver_mention {
 
 /* What tells a GPU from others of its kind. */
 struct fb_identity {
-	struct fb_span uuid;
+	struct fb_excerpt uuid;
 	uint64_t bus_id;   /* 0 if it is not stated */
 	int index;	   /* -1 if it is not stated */
 	size_t repetition; /* counts rows that look alike, and the GPUs of "4x A100" */
 };
 
 struct fb_gpu_mention {
-	struct fb_span name;
+	struct fb_excerpt name;
 	const struct fb_product *product; /* NULL unless the name is clearly one product's */
 	fb_cc_set ccs;			  /* those that the name allows */
 	uint32_t stated_cc;
@@ -102,7 +102,7 @@ struct fb_early_facts {
 	size_t index_count;
 	size_t index_line;
 	size_t index_token;
-	struct fb_span uuid; /* these three end with their line */
+	struct fb_excerpt uuid; /* these three end with their line */
 	uint64_t bus_id;
 	uint32_t cc;
 	bool cc_is_sure;
@@ -166,7 +166,7 @@ struct fb_host_signs fb_find_host_signs(const char *text);
 void fb_apply_host_signs(const struct fb_host_signs *signs, struct fb_gpu_facts *gpu);
 
 /* text_gpus.c */
-struct fb_gpu_mention fb_mention_of(struct fb_span name, enum fb_form form);
+struct fb_gpu_mention fb_mention_of(struct fb_excerpt name, enum fb_form form);
 fb_status fb_add_gpu_mention(struct fb_description *description, struct fb_gpu_mention *mention);
 /* Adds one mention for each index that came before it. */
 fb_status fb_add_indexed_mentions(struct fb_description *description,

@@ -8,7 +8,7 @@
 #define LONGEST_FIELD 100
 
 struct row {
-	struct fb_span fields[MAX_FIELDS];
+	struct fb_excerpt fields[MAX_FIELDS];
 	size_t count;
 	bool has_open_quotation;
 };
@@ -18,7 +18,7 @@ struct field {
 	char text[LONGEST_FIELD + 1];
 };
 
-static struct fb_span trimmed(const char *start, const char *end)
+static struct fb_excerpt trimmed(const char *start, const char *end)
 {
 	while (start < end && strchr(" \t\"", *start))
 		start++;
@@ -28,7 +28,7 @@ static struct fb_span trimmed(const char *start, const char *end)
 	if (start < end &&
 	    ((*start == '[' && end[-1] == ']') || fb_after_phrase(start, "n/a") == end))
 		start = end;
-	return fb_span_of(start, end);
+	return fb_excerpt_of(start, end);
 }
 
 static void split(const char *line, const char *stops, struct row *row)
@@ -49,14 +49,15 @@ static void split(const char *line, const char *stops, struct row *row)
 	row->has_open_quotation = quoted;
 }
 
-static struct fb_span span_of(const struct row *row, size_t column)
+static struct fb_excerpt span_of(const struct row *row, size_t column)
 {
-	return column && column <= row->count ? row->fields[column - 1] : (struct fb_span){ "", 0 };
+	return column && column <= row->count ? row->fields[column - 1]
+					      : (struct fb_excerpt){ "", 0 };
 }
 
 static struct field field_of(const struct row *row, size_t column)
 {
-	struct fb_span span = span_of(row, column);
+	struct fb_excerpt span = span_of(row, column);
 	size_t length = (size_t)fb_min(span.length, LONGEST_FIELD);
 	struct field field;
 
@@ -77,7 +78,7 @@ static bool read_titles(struct fb_csv *csv, const struct row *row)
 	size_t columns[FB_COLUMN_COUNT] = { 0 };
 
 	for (size_t i = 0; i < row->count; i++) {
-		const struct fb_span *field = &row->fields[i];
+		const struct fb_excerpt *field = &row->fields[i];
 
 		for (size_t k = 0; field->length && k < FB_COLUMN_COUNT; k++)
 			if (fb_after_phrase(field->start, titles[k]) ==
@@ -245,9 +246,10 @@ static void guess_field(struct row *row, size_t column, struct guess *guess)
 	} else if (fb_after_prefix(field.text, "GPU-")) {
 		guess->columns[FB_COLUMN_UUID] = column;
 	} else if (name == field.text || (name && may_have_prefix)) {
-		struct fb_span *span = &row->fields[column - 1];
+		struct fb_excerpt *span = &row->fields[column - 1];
 
-		*span = fb_span_of(span->start + (name - field.text), span->start + span->length);
+		*span = fb_excerpt_of(span->start + (name - field.text),
+				      span->start + span->length);
 		guess->is_prose |= guess->columns[FB_COLUMN_NAME] != 0;
 		guess->columns[FB_COLUMN_NAME] = column;
 	} else if (starts_with_brand(field.text)) {

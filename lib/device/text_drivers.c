@@ -133,7 +133,7 @@ static fb_status add_mention(struct fb_description *description, const struct fb
 		return fb_no_memory(description->error);
 	*mention = (struct fb_driver_mention){
 		.driver = *driver,
-		.words = fb_span_of(fb_token_back(tokens, label)->start, number->end),
+		.words = fb_excerpt_of(fb_token_back(tokens, label)->start, number->end),
 		.line = description->line,
 		.weight = weight,
 		.states_level = !driver->version[0],
@@ -141,7 +141,7 @@ static fb_status add_mention(struct fb_description *description, const struct fb
 	};
 	/* The label is on the line before. */
 	if (memchr(mention->words.start, '\0', mention->words.length))
-		mention->words = fb_span_of(number->start, number->end);
+		mention->words = fb_excerpt_of(number->start, number->end);
 	return FATBIN_OK;
 }
 

@@ -12,7 +12,7 @@
 #define INDEX_LINES 4
 #define UUID_LINES 24
 
-struct fb_gpu_mention fb_mention_of(struct fb_span name, enum fb_form form)
+struct fb_gpu_mention fb_mention_of(struct fb_excerpt name, enum fb_form form)
 {
 	struct fb_gpu_mention mention = { .name = name, .identity.index = -1, .form = form };
 	char copy[LONGEST_NAME + 1];
@@ -156,7 +156,7 @@ static bool continues_field(const struct fb_description *description)
 		fb_token_is(fb_token_back(tokens, 1), "and|x"));
 }
 
-static fb_status add_name(struct fb_description *description, struct fb_span name)
+static fb_status add_name(struct fb_description *description, struct fb_excerpt name)
 {
 	struct fb_early_facts *early = &description->early;
 	struct fb_gpu_mention mention = fb_mention_of(
@@ -169,7 +169,7 @@ static fb_status add_name(struct fb_description *description, struct fb_span nam
 		early->index_count = 0;
 	mention.identity.uuid = early->uuid;
 	mention.identity.bus_id = early->bus_id;
-	early->uuid = (struct fb_span){ 0 };
+	early->uuid = (struct fb_excerpt){ 0 };
 	early->bus_id = 0;
 	fb_take_early_capability(description, &mention);
 	FB_TRY(fb_add_indexed_mentions(description, &mention));
@@ -195,7 +195,7 @@ static fb_status read_product(struct fb_description *description, const struct f
 	} else if (has_index(description) && strncmp(end, "...", 3) == 0) {
 		end += 3;
 	}
-	return add_name(description, fb_span_of(token->start, end));
+	return add_name(description, fb_excerpt_of(token->start, end));
 }
 
 /* The end of a name that is in no table: words with capitals or digits, after a brand. */
@@ -245,7 +245,7 @@ static fb_status read_unknown_name(struct fb_description *description, const str
 	    !fb_after_phrase(end + strspn(end, " ,"), "with cuda|compute"))
 		return FATBIN_OK;
 	fb_take_as_product(tokens, end);
-	return add_name(description, fb_span_of(token->start, end));
+	return add_name(description, fb_excerpt_of(token->start, end));
 }
 
 static bool is_index_label(const struct fb_tokens *tokens)
@@ -301,7 +301,7 @@ static void read_address(struct fb_description *description, const struct fb_tok
 {
 	struct fb_gpu_mention *last = fb_last_gpu_mention(description);
 	bool same_line = last && last->line == description->line;
-	struct fb_span uuid = fb_span_of(token->start, token->end);
+	struct fb_excerpt uuid = fb_excerpt_of(token->start, token->end);
 
 	if (token->role == FB_ROLE_BUS_ID && same_line && !last->identity.bus_id)
 		last->identity.bus_id = bus_id_of(token);

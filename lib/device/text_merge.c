@@ -39,7 +39,7 @@ static enum fb_form form_of(const struct fb_gpu_mention *mention)
 								    : mention->form;
 }
 
-static bool same_text(struct fb_span a, struct fb_span b)
+static bool same_text(struct fb_excerpt a, struct fb_excerpt b)
 {
 	return a.length == b.length && (!a.length || memcmp(a.start, b.start, a.length) == 0);
 }

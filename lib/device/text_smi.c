@@ -16,7 +16,7 @@ static fb_status add_row(struct fb_description *description, enum fb_form form, 
 			 const char *name, const char *end)
 {
 	struct fb_gpu_mention mention =
-		fb_mention_of(fb_span_of(name, end - (end > name && end[-1] == ' ')), form);
+		fb_mention_of(fb_excerpt_of(name, end - (end > name && end[-1] == ' ')), form);
 
 	mention.identity.index = index;
 	mention.identity.repetition = description->gpus.count;
@@ -115,7 +115,7 @@ static fb_status read_product_name(struct fb_description *description, const str
 		return fb_machine_add_note(
 			description->machine, description->error,
 			"The text ends within the name \"%.*s\", which is left out.",
-			FB_QUOTED(fb_span_of(name, end)));
+			FB_QUOTED(fb_excerpt_of(name, end)));
 	}
 	if (fb_after_phrase(name, "unknown error|gpu is lost|gpu requires reset|err!|n/a"))
 		return FATBIN_OK;

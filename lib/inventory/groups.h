@@ -23,8 +23,8 @@ enum fb_content {
 /* What lib/match remembers of the names of a group's kernels. Zero until it has read them. */
 struct fb_kernel_digest {
 	atomic_uint marks;
-	atomic_uint oldest_named;
-	atomic_uint newest_named;
+	atomic_uint first_gpu;
+	atomic_uint last_gpu;
 	atomic_uint stems[FB_MAX_STEMS];
 };
 

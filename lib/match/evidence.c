@@ -12,14 +12,12 @@ enum mark {
 	MARK_ONLY_VENDOR = 4,
 	MARK_UNLIKE_VENDOR = 8,
 	MARK_MORE_STEMS = 16,
-	MARK_UNNAMED = 32,
 };
 
 struct sample {
 	unsigned marks;
 	uint32_t stems[FB_MAX_STEMS];
-	uint32_t oldest_named;
-	uint32_t newest_named;
+	struct fb_span gpus; /* zeros until a kernel is seen */
 	size_t units;
 	uint64_t bytes;
 	/* Of the unit that is being read. */
@@ -39,19 +37,12 @@ static void remember_stem(struct sample *sample, uint32_t stem)
 		sample->marks |= MARK_MORE_STEMS;
 }
 
-static void remember_named_gpu(struct sample *sample, const char *name)
+static void remember_gpus(struct sample *sample, struct fb_span gpus)
 {
-	uint32_t named = sample->marks & MARK_UNNAMED ? 0 : fb_named_cc(name);
-
-	if (!named) {
-		sample->marks |= MARK_UNNAMED;
-		sample->oldest_named = sample->newest_named = 0;
-		return;
-	}
-	if (!sample->oldest_named || named < sample->oldest_named)
-		sample->oldest_named = named;
-	if (named > sample->newest_named)
-		sample->newest_named = named;
+	if (!sample->gpus.last || gpus.first < sample->gpus.first)
+		sample->gpus.first = gpus.first;
+	if (gpus.last > sample->gpus.last)
+		sample->gpus.last = gpus.last;
 }
 
 static int sample_symbol(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,
@@ -72,7 +63,7 @@ static int sample_symbol(enum fb_symbol_kind kind, const struct fatbin_kernel *s
 	if (!stem)
 		return 0;
 	remember_stem(sample, stem);
-	remember_named_gpu(sample, symbol->name);
+	remember_gpus(sample, fb_kernel_gpus(symbol->name));
 	return 0;
 }
 
@@ -143,8 +134,8 @@ fb_status fb_group_evidence(const fatbin_file *file, const struct fb_group *grou
 		FB_TRY(sample_group(file, group, &sample, error));
 		for (size_t i = 0; i < FB_MAX_STEMS; i++)
 			atomic_store(&digest->stems[i], sample.stems[i]);
-		atomic_store(&digest->oldest_named, sample.oldest_named);
-		atomic_store(&digest->newest_named, sample.newest_named);
+		atomic_store(&digest->first_gpu, sample.gpus.first);
+		atomic_store(&digest->last_gpu, sample.gpus.last);
 		marks = sample.marks;
 		atomic_store(&digest->marks, marks);
 	}
@@ -152,8 +143,8 @@ fb_status fb_group_evidence(const fatbin_file *file, const struct fb_group *grou
 	evidence->only_vendor = marks & MARK_ONLY_VENDOR;
 	evidence->unlike_vendor = marks & MARK_UNLIKE_VENDOR;
 	evidence->more_stems = marks & MARK_MORE_STEMS;
-	evidence->oldest_named = atomic_load(&digest->oldest_named);
-	evidence->newest_named = atomic_load(&digest->newest_named);
+	evidence->gpus.first = atomic_load(&digest->first_gpu);
+	evidence->gpus.last = atomic_load(&digest->last_gpu);
 	for (size_t i = 0; i < FB_MAX_STEMS; i++)
 		evidence->stems[i] = atomic_load(&digest->stems[i]);
 	return FATBIN_OK;

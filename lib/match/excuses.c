@@ -94,6 +94,11 @@ static bool is_commoner(const struct list *list, const struct list *other)
 	       (list->units == other->units && list->targets > other->targets);
 }
 
+static bool is_broad(const struct fb_question *question, const struct fb_container *container)
+{
+	return fb_width_of(question, container) > 1 && !has_only_suffixed(question, container);
+}
+
 static void find_main_list(struct layout *layout)
 {
 	const struct fb_question *question = layout->question;
@@ -106,8 +111,7 @@ static void find_main_list(struct layout *layout)
 			list->units += other->group->count;
 			list->repeated |= other < list;
 		}
-		if (is_commoner(list, layout->main) && fb_width_of(question, list->container) > 1 &&
-		    !has_only_suffixed(question, list->container))
+		if (is_commoner(list, layout->main) && is_broad(question, list->container))
 			layout->main = list;
 	}
 	for (struct list *list = layout->lists; layout->main && list < end; list++)
@@ -312,16 +316,23 @@ static fb_status needs_later_gpu(const struct layout *layout, const struct list 
 	return FATBIN_OK;
 }
 
-/* From 9.0 on, a kernel that is named for a generation uses what only that one has. */
+/* Whether several units span generations and serve the GPU, even if they are the minority. */
+static bool has_broad_units(const struct layout *layout)
+{
+	for (const struct list *list = layout->lists; list < layout->lists + layout->count; list++)
+		if (list->units > 1 && is_broad(layout->question, list->container) &&
+		    fb_has_image(layout->question, list->container))
+			return true;
+	return false;
+}
+
 static fb_status is_named_for_others(const struct layout *layout, const struct list *list,
 				     bool *named)
 {
-	uint32_t cc = layout->question->cc;
 	struct fb_evidence evidence;
 
 	FB_TRY(evidence_of(layout, list, &evidence));
-	*named = evidence.oldest_named > cc || (evidence.oldest_named >= FB_FIRST_CC_WITH_SUFFIX &&
-						evidence.newest_named / 10 < cc / 10);
+	*named = evidence.gpus.last && !fb_span_has(evidence.gpus, layout->question->cc);
 	return FATBIN_OK;
 }
 
@@ -375,13 +386,18 @@ static fb_status is_a_share(const struct layout *layout, const struct list *list
 	return FATBIN_OK;
 }
 
+static bool is_beside_main(const struct layout *layout, const struct list *list)
+{
+	return list->narrow && layout->main->units > 1 &&
+	       fb_has_image(layout->question, layout->main->container);
+}
+
 typedef fb_status sign_of_intent(const struct layout *layout, const struct list *list, bool *found);
 
 static fb_status excuse_list(const struct layout *layout, const struct list *list,
 			     enum fb_excuse *excuse)
 {
-	static sign_of_intent *const signs[] = { has_counterpart, needs_later_gpu, is_a_share,
-						 is_named_for_others };
+	static sign_of_intent *const signs[] = { has_counterpart, needs_later_gpu, is_a_share };
 	bool found;
 
 	FB_TRY(belongs_to_vendor(layout, list, &found));
@@ -389,10 +405,9 @@ static fb_status excuse_list(const struct layout *layout, const struct list *lis
 		*excuse = FB_EXCUSE_VENDOR;
 		return FATBIN_OK;
 	}
-	if (!list->narrow || layout->main->units < 2 ||
-	    !fb_has_image(layout->question, layout->main->container))
-		return FATBIN_OK;
-	for (size_t i = 0; !found && i < FB_COUNT(signs); i++)
+	if (has_broad_units(layout))
+		FB_TRY(is_named_for_others(layout, list, &found));
+	for (size_t i = 0; !found && is_beside_main(layout, list) && i < FB_COUNT(signs); i++)
 		FB_TRY(signs[i](layout, list, &found));
 	*excuse = found ? FB_EXCUSE_GUESS : FB_EXCUSE_NONE;
 	return FATBIN_OK;

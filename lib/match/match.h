@@ -8,7 +8,6 @@
 
 #define FB_NEWEST_DRIVER FB_OPEN_END
 #define FB_CUDA_NOT_SUPPORTED 801
-#define FB_FIRST_CC_WITH_SUFFIX 90
 
 /* Whose code a file holds. NVIDIA's libraries choose among their units by GPU. */
 enum fb_origin {

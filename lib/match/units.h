@@ -75,9 +75,7 @@ struct fb_evidence {
 	bool unlike_vendor;	      /* a unit has no name that they would use */
 	bool more_stems;	      /* than there is room for */
 	uint32_t stems[FB_MAX_STEMS]; /* of fb_kernel_stem(); unused ones are 0 */
-	/* The range of the GPUs that its kernels are named for. 0 if one of them names none. */
-	uint32_t oldest_named;
-	uint32_t newest_named;
+	struct fb_span gpus; /* that its kernels are meant for; zeros if it has none of its own */
 };
 
 /* Reads payloads the first time only. */

@@ -83,10 +83,10 @@ TEST(units_that_look_deliberate_get_a_caution)
 {
 	static const struct row rows[] = {
 		/* The same kernel exists for this GPU. */
-		{ BROAD "marlin75 marlin80", "8.0", "native optional",
-		  .says = "1 of its units|(sm_75)|_Z6marlinILi75E" },
-		{ BROAD "marlin75 marlin80", "7.5", .outcome = "native optional" },
-		{ BROAD "marlin75 marlin80", "8.0", "partial", .flags = FATBIN_CHECK_STRICT },
+		{ BROAD "pack75 pack80", "8.0", "native optional",
+		  .says = "1 of its units|(sm_75)|_Z4packILi75E" },
+		{ BROAD "pack75 pack80", "7.5", .outcome = "native optional" },
+		{ BROAD "pack75 pack80", "8.0", "partial", .flags = FATBIN_CHECK_STRICT },
 		{ BROAD "named75 named80", "8.0", .outcome = "native optional" },
 		/* Three sets of units divide the targets among themselves. */
 		{ BROAD "broad other75 other75 other80 other80 other90 other90", "9.0",
@@ -94,9 +94,13 @@ TEST(units_that_look_deliberate_get_a_caution)
 		/* The kernel is named for another generation. */
 		{ BROAD "named90", "8.0", .outcome = "native optional" },
 		{ BROAD "named90", "12.0", .outcome = "native optional" },
+		/* It is of a family for some GPUs, and such units may be the majority. */
+		{ BROAD "marlin80", "7.5", .outcome = "native optional" },
+		{ BROAD "marlin80 marlin80 marlin80", "7.5", .outcome = "native optional" },
+		{ BROAD "allspark80", "9.0", .outcome = "native optional" },
 		/* Several units start later, and two more lists show that targets are set by unit.
 		 */
-		{ BROAD "broad marlin80 marlin80 hopper norm75", "7.5", "native optional",
+		{ BROAD "broad pack80 pack80 hopper norm75", "7.5", "native optional",
 		  .says = "2 of its units" },
 	};
 
@@ -107,17 +111,18 @@ TEST(a_unit_that_a_mistake_left_behind_fails)
 {
 	static const struct row rows[] = {
 		{ BROAD "norm75", "8.0", "partial", .says = "1 of its 3 units|_Z4normILi75E" },
-		{ BROAD "marlin80", "7.5", .outcome = "partial" },
-		{ BROAD "marlin80 marlin80", "7.5", .outcome = "partial" },
-		{ BROAD "other75 marlin80", "8.0", .outcome = "partial" },
-		{ BROAD "marlin75 marlin80 marlin80-cut", "9.0", "partial optional",
-		  .says = "(sm_75)" },
+		{ BROAD "pack80", "7.5", .outcome = "partial" },
+		{ BROAD "pack80 pack80", "7.5", .outcome = "partial" },
+		{ BROAD "other75 pack80", "8.0", .outcome = "partial" },
+		{ BROAD "pack75 pack80 pack80-cut", "9.0", "partial optional", .says = "(sm_75)" },
 		{ BROAD "named80", "9.0", .outcome = "partial" },
+		{ BROAD "marlin80", "12.0", .outcome = "partial" },
+		{ "broad marlin80 marlin80", "7.5", .outcome = "partial" },
 		{ BROAD "broad other75 other75 other80 other80", "8.0", .outcome = "partial" },
 		{ BROAD "broad other75 other80 other80 other90 other90", "9.0",
 		  .outcome = "partial" },
 		/* There is no broad majority. */
-		{ "marlin75 marlin80", "8.0", .outcome = "partial" },
+		{ "pack75 pack80", "8.0", .outcome = "partial" },
 	};
 
 	expect_rows(state, rows, COUNT(rows));
@@ -131,7 +136,7 @@ static int count_violation(const struct fatbin_violation *violation, void *units
 
 TEST(a_requirement_excuses_nothing)
 {
-	static const char *const files[] = { "libsearch.so", BROAD "marlin75 marlin80" };
+	static const char *const files[] = { "libsearch.so", BROAD "pack75 pack80" };
 	fatbin_targets *targets;
 
 	EXPECT_OK(fatbin_targets_parse("sm_80", &targets, &last_error));
