@@ -246,8 +246,8 @@ static bool has_stems_of(const struct fb_evidence *evidence, const struct fb_evi
 }
 
 /*
- * Other narrow units have the same kernels for this GPU, and none of these units' targets. A unit
- * that has lost targets by mistake still shares the rest with the units of its kind.
+ * Other narrow units have the same kernels for this GPU. A lone unit must have none of their
+ * targets, since one that has lost some by mistake still shares the rest with those of its kind.
  */
 static fb_status has_counterpart(const struct layout *layout, const struct list *list, bool *found)
 {
@@ -259,10 +259,11 @@ static fb_status has_counterpart(const struct layout *layout, const struct list 
 		struct fb_evidence theirs;
 		struct fb_evidence ours;
 
-		if (!other->narrow || !fb_has_image(question, other->container) ||
-		    shares_a_target(question, list->container, other->container))
+		if (!other->narrow || !fb_has_image(question, other->container))
 			continue;
 		FB_TRY(evidence_of(layout, list, &ours));
+		if (!ours.several && shares_a_target(question, list->container, other->container))
+			continue;
 		FB_TRY(evidence_of(layout, other, &theirs));
 		*found = has_stems_of(&theirs, &ours);
 	}

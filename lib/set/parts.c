@@ -2,10 +2,9 @@
 #include "set/needs.h"
 #include "set/variants.h"
 
-/* A core is at least this fraction of a module beside it, so that a small helper is none. */
+/* A helper is no core. It has less than this fraction of a module's code, from few sources. */
 #define SMALLEST_CORE 16
-/* What has a folder of its own below the core is an extra, and may be much larger. */
-#define SMALLEST_CORE_ABOVE 256
+#define MANY_UNITS 16
 #define MAX_FAMILY_COMPARED 64
 
 struct candidate {
@@ -16,6 +15,7 @@ struct candidate {
 	bool is_nvidias;
 	fb_cc_set served;
 	uint64_t bytes;
+	uint64_t units;
 	struct fb_sequence carriers; /* by head: the file that holds its code */
 	struct candidate *next_of_family;
 };
@@ -161,12 +161,12 @@ static fb_status measure(struct candidate *candidate, struct fatbin_error *error
 {
 	for (size_t i = 0; i < candidate->carriers.count; i++) {
 		fb_member *carrier = candidate->carriers.items[i];
-		uint64_t bytes = code_bytes_of(carrier->file);
 
 		if (!carrier->served)
 			FB_TRY(measure_file(carrier, error));
 		candidate->served |= carrier->served;
-		candidate->bytes = bytes > candidate->bytes ? bytes : candidate->bytes;
+		candidate->bytes = fb_max(candidate->bytes, code_bytes_of(carrier->file));
+		candidate->units = fb_max(candidate->units, carrier->file->containers.count);
 	}
 	candidate->is_nvidias = is_nvidias(candidate->carriers.items[0]);
 	return FATBIN_OK;
@@ -212,20 +212,11 @@ static bool has_pool(const struct fb_sequence *candidates)
 	return 2 * specific > bare;
 }
 
-static bool lies_below(const fb_member *module, const fb_member *other)
-{
-	size_t folder = (size_t)(fb_path_name(other->key) - other->key);
-
-	return strncmp(module->key, other->key, folder) == 0 &&
-	       fb_path_name(module->key) > module->key + folder;
-}
-
 static bool could_be_core(const struct candidate *core, const struct candidate *module)
 {
-	bool is_above = lies_below(module->part.heads.items[0], core->part.heads.items[0]);
+	bool is_helper = core->bytes < module->bytes / SMALLEST_CORE && core->units < MANY_UNITS;
 
-	return !(module->served & ~core->served) &&
-	       core->bytes >= module->bytes / (is_above ? SMALLEST_CORE_ABOVE : SMALLEST_CORE);
+	return !is_helper && !(module->served & ~core->served);
 }
 
 static void weigh_narrowness(struct candidate *candidate, const struct fb_sequence *broadest,

@@ -72,9 +72,9 @@ def test_being_narrow_is_no_excuse(tool, files):
     assert (answer(report)[0], culprits(report), report.status) == ("fails", ["libfast.so"], 1)
 
 
-@pytest.mark.parametrize("units, expected", [(80, ("native", ["optional"])), (1200, ("fails", []))])
-def test_a_module_in_a_folder_of_its_own_may_be_much_larger_than_the_core(tool, units, expected):
-    path = wheel({"kit/_C.so": elf(BROAD), "kit/attention/_C.so": elf(*["sm90"] * units)})
+@pytest.mark.parametrize("units, expected", [(16, ("native", ["optional"])), (8, ("fails", []))])
+def test_a_core_of_many_sources_may_be_much_smaller_than_a_module(tool, units, expected):
+    path = wheel({"kit/_C.so": elf(*[BROAD] * units), "kit/attention/_C.so": elf(*["sm90"] * 1200)})
     assert answer(tool.json("--gpu=8.0", path)) == expected
     assert "kit/attention/_C.so" in tool.run("--gpu=8.0", path).out
 

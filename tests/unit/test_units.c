@@ -87,6 +87,7 @@ TEST(units_that_look_deliberate_get_a_caution)
 		  .says = "1 of its units|(sm_75)|_Z4packILi75E" },
 		{ BROAD "pack75 pack80", "7.5", .outcome = "native optional" },
 		{ BROAD "pack75 pack80", "8.0", "partial", .flags = FATBIN_CHECK_STRICT },
+		{ BROAD "pack80 pack80-cut pack80-cut", "9.0", .outcome = "jit optional" },
 		{ BROAD "named75 named80", "8.0", .outcome = "native optional" },
 		/* Three sets of units divide the targets among themselves. */
 		{ BROAD "broad other75 other75 other80 other80 other90 other90", "9.0",
