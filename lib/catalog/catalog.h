@@ -7,6 +7,9 @@
 /* "libtorch_cuda", "jit_cuda_stream" and "OpenMMCUDA" do; ICU's "libicudata" does not. */
 bool fb_mentions_cuda(const char *name);
 
+/* Such a file is often named after what it wraps, as "cuda.abi3.so" is. */
+bool fb_is_python_module(const char *path);
+
 /* What the name of a library says of it. */
 enum fatbin_provider fb_library_provider(const char *name);
 

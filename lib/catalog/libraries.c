@@ -83,8 +83,18 @@ static const char *stem(const char *path)
 	return fb_after_prefix(name, "lib") ? name + 3 : name;
 }
 
+bool fb_is_python_module(const char *path)
+{
+	const char *name = fb_base_name(path);
+	const char *ending = strrchr(name, '.');
+
+	return stem(path) == name && ending && (fb_same(ending, ".so") || fb_same(ending, ".pyd"));
+}
+
 static bool listed(const char *name, const char *const *patterns, size_t count)
 {
+	if (fb_is_python_module(name))
+		return false;
 	name = stem(name);
 	for (size_t i = 0; i < count; i++)
 		if (matches(name, patterns[i]))

@@ -94,13 +94,9 @@ enum fb_compiler fb_compiler_named(const char *name, uint32_t *version)
 
 bool fb_keeps_templates(const char *name)
 {
-	const char *base = fb_base_name(name);
-	const char *stem = without_lib(base);
-	const char *ending = strrchr(base, '.');
+	const char *stem = without_lib(fb_base_name(name));
 
-	/* Python's modules are named after what they wrap: nvrtc.cpython-312-x86_64-linux-gnu.so.
-	 */
-	if (stem == base && ending && (fb_same(ending, ".so") || fb_same(ending, ".pyd")))
+	if (fb_is_python_module(name))
 		return false;
 	for (size_t i = 0; i < FB_COUNT(template_keepers); i++)
 		if (fb_after_prefix(stem, template_keepers[i]))

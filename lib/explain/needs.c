@@ -27,8 +27,8 @@ static const char *const sentences[][2] = {
 	[FB_EVIDENCE_CHOSEN_BY_TABLE] = { "It is bare code for particular GPUs, of the kind that a "
 					  "package picks by GPU." },
 	[FB_EVIDENCE_GUARDED] = { "Programs link it on every GPU, and use it on some." },
-	[FB_EVIDENCE_HOST_MODULE] = { "Nothing links it, and it is for an add-on that is not "
-				      "installed." },
+	[FB_EVIDENCE_HOST_MODULE] = { "Nothing links it, and it is for an add-on or a version of "
+				      "CUDA that is not installed." },
 	[FB_EVIDENCE_HOST_FOR_ITS_GPUS] = { "It has no device code, nothing links it, and its path "
 					    "names particular GPUs." },
 	[FB_EVIDENCE_FOLLOWS_IMPORTER] = { "Nothing that is always needed links it; ", " does." },

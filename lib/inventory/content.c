@@ -134,6 +134,36 @@ fb_status fb_container_symbol(const fatbin_file *file, const struct fb_container
 	return survey.exhausted ? fb_no_memory(error) : FATBIN_OK;
 }
 
+static int note_function(enum fb_symbol_kind kind, const struct fatbin_kernel *symbol,
+			 void *context)
+{
+	bool *only_functions = context;
+
+	/* CUB's headers leave an empty kernel in every unit. */
+	if (kind == FB_SYMBOL_VARIABLE || strstr(symbol->name, "11EmptyKernel"))
+		return 0;
+	*only_functions = kind == FB_SYMBOL_FUNCTION;
+	return !*only_functions;
+}
+
+fb_status fb_is_function_library(const fatbin_file *file, bool *is_library,
+				 struct fatbin_error *error)
+{
+	const struct fb_container *container =
+		file->containers.count == 1 ? fb_container_at(file, 0) : NULL;
+	const struct fb_image *image = container ? fullest_image(file, container) : NULL;
+	fb_status status;
+
+	*is_library = false;
+	if (!image || image->api.target->code != FATBIN_CODE_PTX ||
+	    image->api.size > SURELY_CODE_IN_INPUT)
+		return FATBIN_OK;
+	/* Damage is for the verdict to report. */
+	status = fb_image_symbols(file, container, image, note_function, is_library, NULL, NULL);
+	*is_library &= !status;
+	return status == FATBIN_ERROR_MEMORY ? fb_no_memory(error) : FATBIN_OK;
+}
+
 /* The facts of a payload, packed so that threads can share them without a lock. */
 static unsigned packed_facts(const struct fb_image *image, const uint8_t *data)
 {

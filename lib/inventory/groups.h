@@ -88,4 +88,8 @@ fb_status fb_deep_facts(const fatbin_file *file, const struct fb_container *cont
 fb_status fb_container_symbol(const fatbin_file *file, const struct fb_container *container,
 			      struct fb_pool *pool, const char **name, struct fatbin_error *error);
 
+/* Whether all of a file is one module of PTX that has device functions and no kernel. */
+fb_status fb_is_function_library(const fatbin_file *file, bool *is_library,
+				 struct fatbin_error *error);
+
 #endif

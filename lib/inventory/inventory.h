@@ -50,6 +50,11 @@ static inline bool fb_is_bare_image(const fatbin_file *file)
 	return file->info.format == FATBIN_FORMAT_CUBIN || file->info.format == FATBIN_FORMAT_PTX;
 }
 
+static inline bool fb_is_bare_file(const fatbin_file *file)
+{
+	return fb_is_bare_image(file) || file->info.format == FATBIN_FORMAT_FATBIN;
+}
+
 /* Whether two files export much the same names, as builds of the same code do. */
 bool fb_exports_alike(const fatbin_file *a, const fatbin_file *b);
 

@@ -168,6 +168,8 @@ static fb_status find_traits(fatbin_file *file, struct fb_scan *scan,
 		scan->signs |= scan->named_outputs;
 	traits->compiler_use = traits->compiler ? 0 : scan->signs & FB_USES_COMPILERS;
 	traits->rocm = scan->signs & FB_USES_ROCM;
+	if (fb_is_bare_file(file))
+		return fb_is_function_library(file, &traits->only_functions, scan->error);
 	/* Exports can only excuse a failure, and a quick look that finds one is done again. */
 	if (!fatbin_targets_get(&file->code_targets, 0) || is_vendor_library(file) || scan->samples)
 		return FATBIN_OK;

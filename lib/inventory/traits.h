@@ -17,6 +17,7 @@ struct fb_traits {
 	uint32_t compiler_version; /* 12060 is 12.6; 0 if it is not known */
 	unsigned compiler_use;	   /* bits of FB_USES_COMPILERS */
 	bool embeds_vendor;	   /* it has one of NVIDIA's math libraries linked into it */
+	bool only_functions;	   /* bare PTX without a kernel, which is of use only once linked */
 	bool rocm;		   /* built for AMD's GPUs */
 	bool driver_stub; /* the toolkit's libcuda for linking, in which every call fails */
 	struct fb_export_sketch exports; /* of files with device code only */

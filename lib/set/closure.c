@@ -199,9 +199,9 @@ static bool is_foreign_elf(const fb_member *library, const struct fatbin_info *w
 /* cuRAND, cuDNN and NCCL keep their names from one CUDA to the next. */
 static bool is_of_other_cuda(const struct closure *closure, const fb_member *library)
 {
-	uint32_t own = library->file ? library->file->info.runtime_version / 1000 : 0;
+	uint64_t majors = closure->linker->cuda_majors;
 
-	return closure->linker->cuda_major && own && own != closure->linker->cuda_major &&
+	return majors && fb_cuda_major_bit(library) & ~majors &&
 	       closure->program->api.origin == FATBIN_ORIGIN_FOUND;
 }
 

@@ -18,8 +18,8 @@ struct fb_linker {
 	struct fb_map looked_at;   /* from a path to the file there */
 	struct fb_sighted nothing; /* for paths without a file */
 	struct fb_map missing;	   /* from a library's name to its member */
-	uint32_t
-		cuda_major; /* if set, trees borrow only libraries of this CUDA from this machine */
+	/* If there are any, trees borrow from this machine only libraries of these versions. */
+	uint64_t cuda_majors;
 	struct fb_pool pool;
 };
 
@@ -37,5 +37,13 @@ fb_status fb_add_link(fb_member *importer, fb_member *library, struct fatbin_err
 bool fb_can_link(const fb_member *importer, const fb_member *library);
 
 void fb_linker_free(struct fb_linker *linker);
+
+/* A bit for the major version of the CUDA runtime that a member uses, or 0. */
+static inline uint64_t fb_cuda_major_bit(const fb_member *member)
+{
+	uint32_t major = member->file ? member->file->info.runtime_version / 1000 : 0;
+
+	return major ? (uint64_t)1 << major % 64 : 0;
+}
 
 #endif

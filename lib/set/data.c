@@ -12,6 +12,11 @@ static bool has_only_ir(const fb_member *member)
 	return first && first->code == FATBIN_CODE_LTO && fb_is_bare(member);
 }
 
+static bool is_link_input(const fatbin_file *file)
+{
+	return file->unlinked || file->traits.only_functions;
+}
+
 /* CUPTI's library for replaying kernels, which comes with every PyTorch and Triton. */
 static bool is_for_profilers(const fb_member *member)
 {
@@ -51,9 +56,9 @@ static fb_status find_evidence(fb_member *member, const struct fb_map *with_sour
 	inner = in_package ? in_package : inner;
 	*evidence = fb_library_provider(fb_path_name(inner)) == FATBIN_PROVIDER_DRIVER
 			    ? FB_EVIDENCE_DRIVER_PART
-		    : is_for_profilers(member) ? FB_EVIDENCE_PROFILER_PART
-		    : has_only_ir(member)      ? FB_EVIDENCE_IR_ONLY
-		    : member->file->unlinked   ? FB_EVIDENCE_LINK_INPUT
+		    : is_for_profilers(member)	  ? FB_EVIDENCE_PROFILER_PART
+		    : has_only_ir(member)	  ? FB_EVIDENCE_IR_ONLY
+		    : is_link_input(member->file) ? FB_EVIDENCE_LINK_INPUT
 		    : is_packaged && fb_path_below(inner, sample_directories)
 			    ? FB_EVIDENCE_TEST_OR_SAMPLE
 			    : FB_EVIDENCE_NONE;

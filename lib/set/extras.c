@@ -3,6 +3,9 @@
 #include "set/needs.h"
 #include "set/variants.h"
 
+/* Keeps the work linear for a package of very many modules. */
+#define MAX_SIBLINGS 256
+
 /* Starts a part, unless *part is one already. */
 static fb_status add_optional(fatbin_set *set, fb_member *member, enum fb_evidence evidence,
 			      struct fb_part **part, struct fatbin_error *error)
@@ -70,6 +73,28 @@ static bool is_missing_add_on(const fb_member *library)
 	return library->api.missing && fb_is_add_on(library->api.path);
 }
 
+static bool imports(const fb_member *member, const char *name)
+{
+	const struct fatbin_import *import;
+
+	for (size_t i = 0; member->file && (import = fatbin_file_import(member->file, i)); i++)
+		if (fb_same(import->name, name))
+			return true;
+	return false;
+}
+
+/* Whether a library is missing, and a module of the package links the version that is there. */
+static bool is_for_other_cuda(const struct fb_scope *scope, const fb_member *library)
+{
+	const fb_member *other = library->other_version;
+	const char *name = other && other->file ? other->file->info.soname : NULL;
+
+	for (size_t i = 0; name && i < fb_min(scope->members.count, MAX_SIBLINGS); i++)
+		if (imports(scope->members.items[i], name))
+			return true;
+	return false;
+}
+
 /* PyTorch has such a module for an extension of NCCL that it does not install. */
 static bool lacks_known_part(const fb_member *member)
 {
@@ -132,7 +157,8 @@ fb_status fb_mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequ
 		const fb_member *library = reached->items[i];
 
 		leads_to_code |= fb_has_code(library) && library->scope == member->scope;
-		lacks_add_on |= is_missing_add_on(library);
+		lacks_add_on |=
+			is_missing_add_on(library) || is_for_other_cuda(member->scope, library);
 	}
 	/* The only way to a package's code is its core, whatever it lacks. */
 	if (leads_to_code ? is_plain_entry(member) : fb_has_code(member))

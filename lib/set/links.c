@@ -138,28 +138,22 @@ static fb_status link_all(struct fb_linker *linker, struct index *index, struct 
 	return FATBIN_OK;
 }
 
-/* The one major version of the set's runtimes, unless it is to run on this very machine; or 0. */
-static uint32_t cuda_major_elsewhere(const fatbin_set *set)
+/* The major versions of the set's runtimes, unless it is to run on this very machine. */
+static uint64_t cuda_majors_elsewhere(const fatbin_set *set)
 {
-	uint32_t major = 0;
+	uint64_t majors = 0;
 
 	for (size_t i = 0; i < set->gpus.count; i++)
 		if (((const struct fatbin_gpu *)set->gpus.items[i])->live)
 			return 0;
-	for (size_t i = 0; i < set->entries.count; i++) {
-		const fatbin_file *file = fb_member_at(&set->entries, i)->file;
-		uint32_t own = file ? file->info.runtime_version / 1000 : 0;
-
-		if (own && major && own != major)
-			return 0;
-		major = own ? own : major;
-	}
-	return major;
+	for (size_t i = 0; i < set->entries.count; i++)
+		majors |= fb_cuda_major_bit(fb_member_at(&set->entries, i));
+	return majors;
 }
 
 fb_status fb_link_members(fatbin_set *set, struct fatbin_error *error)
 {
-	struct fb_linker linker = { .set = set, .cuda_major = cuda_major_elsewhere(set) };
+	struct fb_linker linker = { .set = set, .cuda_majors = cuda_majors_elsewhere(set) };
 	struct index index = { 0 };
 	fb_status status = link_all(&linker, &index, error);
 

@@ -34,8 +34,7 @@ static inline void fb_give_need(fb_member *member, enum fatbin_need need, enum f
 
 static inline bool fb_is_bare(const fb_member *member)
 {
-	return member->file && (fb_is_bare_image(member->file) ||
-				member->file->info.format == FATBIN_FORMAT_FATBIN);
+	return member->file && fb_is_bare_file(member->file);
 }
 
 #endif

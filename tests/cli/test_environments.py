@@ -137,6 +137,15 @@ def test_one_command_brings_all_that_is_missing(tool, install, command):
     assert remedies(report, "command") == [command]
 
 
+@pytest.mark.parametrize("majors, verdict", [((12, 13), "native"), ((12,), "unknown")])
+def test_a_binding_for_each_cuda_needs_only_the_installed_one(tool, majors, verdict):
+    install_runtime("13.0.96")
+    pip_install("kit", "1.0", {"kit/_C.so": elf(BROAD)})
+    hooks = {f"hook_cu{n}.so": elf(needs=(f"libcudart.so.{n}",)) for n in majors}
+    path = pip_install("hook", "1.0", {**hooks, "hook.so": hooks["hook_cu12.so"]})
+    assert answer(tool.json("--gpu=8.0", path))[0] == verdict
+
+
 def test_a_lone_wheel_is_judged_for_its_own_code(tool):
     report = tool.json("--gpu=8.0", wheel({"kit/_C.so": elf(BROAD, needs=(CUBLAS, "libm.so.6"))}))
     assert (answer(report), report.status) == (("native", []), 0)
@@ -161,8 +170,12 @@ def test_a_library_of_this_machine_is_said_to_be_so_for_a_named_gpu(tool):
 
 
 @pytest.mark.posix
-def test_another_computer_is_not_lent_a_library_of_another_cuda(tool):
+@pytest.mark.parametrize("has_cuda_11", [False, True])
+def test_another_computer_is_not_lent_a_library_of_another_cuda(tool, has_cuda_11):
     run = borrow(tool, elf(BROAD, needs=("libcudart.so.13",)))
+    if has_cuda_11:
+        old = "libcudart.so.11.0"
+        pip_install("old", "1", {"old/_C.so": elf(OLD_PTX, needs=(old,)), old: elf(soname=old)})
     install_runtime("12.4.127")
     pip_install("kit", "1.0", {"kit/_C.so": elf(OLD_PTX, needs=("libcudart.so.12", CUBLAS))})
     report = run("--gpu=8.0", "--driver=12.4", "env")

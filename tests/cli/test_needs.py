@@ -18,6 +18,9 @@ from products import (
 )
 
 CORE = {"kit/_core.so": elf(BROAD)}
+FUNCTIONS = ptx(90) + b".visible .func length()\n{\nret;\n}\n"
+# A small container without kernels is not even listed.
+LARGE_FUNCTIONS = FUNCTIONS + b"\n" * 300_000
 
 
 @pytest.mark.parametrize("unit", ["sm90", "sm90a"])
@@ -183,12 +186,18 @@ def test_of_builds_that_all_fail_one_that_a_driver_mends_is_named(tool):
     [
         {"kit/lib/libdevice.a": ar({"unit.o": (BUILT / "hosts/sm90.o").read_bytes()})},
         {"kit/lib/device.fatbin": container(image(LTO, 90, bytes(64)))},
+        {"kit/udf/shim.ptx": FUNCTIONS},
+        {
+            "kit/udf/shim.fatbin": container(
+                image(PTX, 90, LARGE_FUNCTIONS), image(LTO, 90, bytes(64))
+            )
+        },
         {"kit/csrc/ptx/k.ptx": ptx(90, b"k"), "kit/csrc/k.cu": b"// source"},
         {"kit/tests/libcase.so": elf("sm90")},
         {"kit/compat/libnvidia-ptxjitcompiler.so.1": elf("sm90")},
         {"kit/cupti/libcheckpoint.so": elf(data=("sm90",), needs=("libcuda.so.1",))},
     ],
-    ids=["link input", "IR", "among sources", "test", "driver", "profiler"],
+    ids=["link input", "IR", "functions", "and IR", "among sources", "test", "driver", "profiler"],
 )
 def test_data_does_not_count(tool, files):
     path = wheel({**CORE, **files})
@@ -230,6 +239,18 @@ def test_a_library_that_the_catalog_knows_to_be_guarded_may_be_linked(tool):
     assert answer(tool.json("--gpu=8.0", wheel(files))) == ("native", ["optional"])
     del files["kit/_core.so"]
     assert answer(tool.json("--gpu=8.0", wheel(files)))[0] == "fails"
+
+
+def test_ptx_with_a_kernel_beside_its_functions_is_no_link_input(tool):
+    write("kit/core.so", elf(BROAD))
+    write("kit/module.ptx", FUNCTIONS + b".visible .entry k()\n{\nret;\n}\n")
+    assert culprits(tool.json("--gpu=8.0", "kit")) == ["module.ptx"]
+
+
+@pytest.mark.parametrize("name", ["cuda.abi3.so", "nvml.cp312-win_amd64.pyd", "nvcuvid.so"])
+def test_a_module_that_is_named_like_the_driver_is_no_part_of_it(tool, name):
+    report = tool.json("--gpu=8.0", wheel({f"kit/{name}": elf("sm90")}))
+    assert (answer(report)[0], needs(report)) == ("fails", {name: "core"})
 
 
 def test_a_guarded_library_does_not_make_the_whole_jit(tool):
