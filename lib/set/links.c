@@ -84,7 +84,9 @@ static fb_status link_import(struct fb_linker *linker, struct index *index, fb_m
 			     const struct fatbin_import *import, struct fatbin_error *error)
 {
 	const struct fb_root *root = member->root;
-	bool may_use_disk = member->open_path && !root->is_image && root->is_directory;
+	bool looks_further = !linker->set->options.no_dependencies;
+	bool may_use_disk =
+		looks_further && member->open_path && !root->is_image && root->is_directory;
 	const char *name = fb_pool_lower(&index->pool, fb_path_name(import->name));
 	fb_member *library;
 
@@ -95,7 +97,7 @@ static fb_status link_import(struct fb_linker *linker, struct index *index, fb_m
 	library = nearest(index, name, member);
 	if (library)
 		return fb_add_link(member, library, error);
-	if (import->provider != FATBIN_PROVIDER_CUDA || import->optional)
+	if (!looks_further || import->provider != FATBIN_PROVIDER_CUDA || import->optional)
 		return FATBIN_OK;
 	if (may_use_disk)
 		return fb_follow_imports(linker, member, import, error);
@@ -116,7 +118,7 @@ static fb_status link_all(struct fb_linker *linker, struct index *index, struct 
 		fb_member *member = entries->items[i];
 
 		if (member->api.origin == FATBIN_ORIGIN_NAMED && member->file &&
-		    fatbin_file_import(member->file, 0))
+		    fatbin_file_import(member->file, 0) && !linker->set->options.no_dependencies)
 			FB_TRY(fb_follow_imports(linker, member, NULL, error));
 		for (size_t k = 0; member->api.origin != FATBIN_ORIGIN_NAMED && member->file &&
 				   (import = fatbin_file_import(member->file, k));

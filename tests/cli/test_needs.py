@@ -82,6 +82,13 @@ def test_a_core_of_many_sources_may_be_much_smaller_than_a_module(tool, units, e
     assert "kit/attention/_C.so" in tool.run("--gpu=8.0", path).out
 
 
+def test_what_the_core_links_is_core_when_no_dependency_is_sought(tool):
+    core = elf(BROAD, needs=("libfast.so", "libcublas.so.13"))
+    path = pip_install("kit", "1.0", {"kit/_core.so": core, "kit/libfast.so": elf("sm90")})
+    report = tool.json("--gpu=8.0,9.0", "--no-deps", path)
+    assert report.devices("verdict") == ["fails", "native"]
+
+
 def test_a_plug_in_in_a_plain_directory_fails(tool):
     write("app/core.so", elf(BROAD))
     write("app/plugins/wrong.so", elf("sm90"))
