@@ -67,8 +67,10 @@ static fb_status assign_in_steps(fatbin_set *set, struct fb_sequence *reached,
 	FB_TRY(fb_mark_data(set, error));
 	FB_TRY(fb_mark_guarded(set, error));
 	mark_imported(set);
-	for (size_t i = 0; i < set->scopes.count; i++)
+	for (size_t i = 0; i < set->scopes.count; i++) {
 		FB_TRY(fb_find_parts(set, set->scopes.items[i], error));
+		FB_TRY(fb_find_host_builds(set, set->scopes.items[i], error));
+	}
 	for (size_t i = 0; i < set->members.count; i++)
 		FB_TRY(fb_mark_host_module(set, set->members.items[i], reached, error));
 	FB_TRY(spread_core(set, reached, error));

@@ -10,6 +10,10 @@ fb_status fb_mark_data(fatbin_set *set, struct fatbin_error *error);
 /* parts.c: makes the parts of a scope from the members that none of its others link. */
 fb_status fb_find_parts(fatbin_set *set, const struct fb_scope *scope, struct fatbin_error *error);
 
+/* host_builds.c: after parts.c. */
+fb_status fb_find_host_builds(fatbin_set *set, const struct fb_scope *scope,
+			      struct fatbin_error *error);
+
 /* extras.c: the first comes before parts.c, and the second after it. reached is scratch room. */
 fb_status fb_mark_guarded(fatbin_set *set, struct fatbin_error *error);
 fb_status fb_mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequence *reached,

@@ -97,6 +97,7 @@ typedef struct fatbin_entry fb_member;
 struct fb_part {
 	struct fb_sequence heads;
 	bool is_optional;
+	bool is_host_only;	   /* none of them is meant to have device code */
 	bool is_told;		   /* the environment shows which of them is loaded */
 	enum fb_evidence evidence; /* that it is optional */
 	const fb_member *about;

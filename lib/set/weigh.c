@@ -128,7 +128,7 @@ static struct fb_standing stand_together(const struct fb_weighing *weighing, con
 }
 
 /* The lower, the better. Among failures, one that has an image may yet be mended. */
-static unsigned rank_of(struct fb_standing standing)
+static unsigned rank_of(struct fb_standing standing, bool is_host_only)
 {
 	static const unsigned ranks[] = {
 		[FATBIN_VERDICT_NATIVE] = 0,  [FATBIN_VERDICT_JIT] = 1,
@@ -136,6 +136,8 @@ static unsigned rank_of(struct fb_standing standing)
 		[FATBIN_VERDICT_FAILS] = 4,   [FATBIN_VERDICT_NONE] = 5,
 	};
 
+	if (is_host_only && standing.verdict == FATBIN_VERDICT_NONE)
+		return 0;
 	return 2 * ranks[standing.verdict] + standing.misses_image;
 }
 
@@ -146,7 +148,7 @@ static const fb_member *choose_head(const struct fb_weighing *weighing, const st
 
 	for (size_t i = 0; i < part->heads.count; i++) {
 		const fb_member *head = part->heads.items[i];
-		unsigned rank = rank_of(stand_together(weighing, head));
+		unsigned rank = rank_of(stand_together(weighing, head), part->is_host_only);
 
 		/* Of equals, the one for the oldest runtime asks the least of the driver. */
 		if (head->is_eligible &&

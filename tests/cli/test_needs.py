@@ -260,6 +260,14 @@ def test_a_module_that_is_named_like_the_driver_is_no_part_of_it(tool, name):
     assert (answer(report)[0], needs(report)) == ("fails", {name: "core"})
 
 
+@pytest.mark.parametrize("driver, verdict", [("11.8", "fails"), ("12.4", "jit"), ("13.0", "jit")])
+def test_of_bindings_for_each_cuda_one_is_enough(tool, driver, verdict):
+    files = {"kit/_core.so": elf(container(image(PTX, 80, ptx(80, b"k", version="7.0"))))}
+    for major in (12, 13):
+        files[f"kit/cu{major}/_binding.so"] = elf(needs=(f"libcudart.so.{major}",))
+    assert answer(tool.json("--gpu=8.0", f"--driver={driver}", wheel(files))) == (verdict, [])
+
+
 def test_a_guarded_library_does_not_make_the_whole_jit(tool):
     path = wheel({**CORE, "kit/libcufile.so.0": elf("ptx80")})
     assert answer(tool.json("--gpu=9.0", path)) == ("native", [])
