@@ -212,3 +212,20 @@ def test_zeros_never_make_a_failing_package_pass(tool, seed):
     for path in stopped:
         damage.pop(path.partition("!")[0], None)
     assert damage == {}
+
+
+@pytest.mark.parametrize(
+    "folder, status",
+    [
+        ("lib/python3.12/test", 0),
+        ("Lib/test/archivetestdata", 0),
+        ("Lib/site-packages/kit/tests", 0),
+        ("lib/python3.12/site-packages/kit", 2),
+        ("tests", 2),
+    ],
+)
+def test_pythons_own_test_archives_may_be_damaged(tool, folder, status):
+    write("prefix/libkit.so", elf("sm80"))
+    path = write(f"prefix/{folder}/cut.zip", zipped({"a.so": elf("sm80")})[:-40])
+    assert tool.json("--gpu=8.0", "prefix").status == status
+    assert tool.json("--gpu=8.0", path).status == 2

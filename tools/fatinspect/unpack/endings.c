@@ -57,11 +57,31 @@ bool is_named_like_binary(const char *path)
 	return names_binary(last_name(path), path + strlen(path));
 }
 
+/* The tests of Python and of its packages bring archives that are damaged on purpose. */
+static bool is_among_python_tests(const char *path)
+{
+	char *lower = lower_case(path);
+	const char *inside;
+	bool is_among;
+
+	for (char *c = lower; (c = strchr(c, '\\'));)
+		*c = '/';
+	inside = strstr(lower, "lib/python3.");
+	inside = inside ? inside : strstr(lower, "/site-packages/");
+	inside = inside ? inside : strstr(lower, ".whl!");
+	is_among = strstr(path, "Lib/test/") || strstr(path, "Lib\\test\\") ||
+		   (inside && (strstr(inside, "/test/") || strstr(inside, "/tests/")));
+	free(lower);
+	return is_among;
+}
+
 enum naming naming_of(const char *path)
 {
 	const char *name = last_name(path);
 	const char *end = name + strlen(name);
 
+	if (strstr(path, "test") && is_among_python_tests(path) && !names_binary(name, end))
+		return NAMING_DATA;
 	if (is_listed(name, end, packages))
 		return NAMING_PACKAGE;
 	if (is_listed(name, end, compressed)) {
