@@ -138,8 +138,7 @@ static fb_status find_other_way(fatbin_set *set, const struct fb_scope *scope,
 	return status;
 }
 
-/* A package's binding to an add-on that is not installed is an extra, as ONNX Runtime's TensorRT.
- */
+/* A binding to an add-on that is not installed is an extra, as ONNX Runtime's to TensorRT. */
 fb_status fb_mark_host_module(fatbin_set *set, fb_member *member, struct fb_sequence *reached,
 			      struct fatbin_error *error)
 {
